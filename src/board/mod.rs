@@ -1,0 +1,15 @@
+//! Squares, shapes, symmetries and pieces, and the solutions made of them.
+
+mod piece;
+mod shape;
+mod solution;
+mod square;
+mod symmetry;
+
+pub use piece::Piece;
+pub use shape::Shape;
+pub(crate) use shape::parse_side;
+pub use solution::{Placement, Tour};
+pub use square::Square;
+pub(crate) use square::{file_name, parse_squares};
+pub use symmetry::Symmetry;

@@ -1,0 +1,1 @@
+//! Reads a solution, and says whether it is one.

@@ -1,0 +1,99 @@
+//! The command line: one file for each verb, and the only place that prints.
+
+mod audit;
+mod check;
+mod count;
+mod estimate;
+mod graph;
+mod instance;
+mod launch;
+mod list;
+mod merge;
+mod output;
+mod problem;
+mod report;
+mod resume;
+mod solve;
+mod status;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{ErrorKind, Result};
+use crate::vector::Isa;
+use output::note;
+
+const EXAMPLES: &str = "\
+Examples:
+  bezzel count queens 18                        the n-queens solutions
+  bezzel count queens 4..12 --fundamental       a table, up to symmetry
+  bezzel count tours 6x8 --closed               closed knight's tours
+  bezzel count queens 24 --checkpoint q24.jsonl a long count that can be resumed
+  bezzel estimate queens 27                     what a count would cost
+  bezzel solve tours 8 --format svg             one solution, as a picture
+
+Exit codes: 0 done, 1 a check failed or no solution exists, 2 bad usage or input,
+3 an I/O error or a damaged checkpoint, 75 stopped early and can be resumed.";
+
+/// Counts n-queens solutions, knight's tours and their variants, exactly
+#[derive(Parser)]
+#[command(name = "bezzel", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    Count(count::Args),
+    Estimate(estimate::Args),
+    Resume(resume::Args),
+    Status(status::Args),
+    Merge(merge::Args),
+    Audit(audit::Args),
+    Verify(verify::Args),
+    Solve(solve::Args),
+    List(list::Args),
+    Check(check::Args),
+    Graph(graph::Args),
+}
+
+impl Verb {
+    fn run(self) -> Result<()> {
+        Isa::selected()?;
+        match self {
+            Self::Count(args) => count::run(args),
+            Self::Estimate(args) => estimate::run(args),
+            Self::Resume(args) => resume::run(args),
+            Self::Status(args) => status::run(args),
+            Self::Merge(args) => merge::run(args),
+            Self::Audit(args) => audit::run(args),
+            Self::Verify(args) => verify::run(args),
+            Self::Solve(args) => solve::run(args),
+            Self::List(args) => list::run(args),
+            Self::Check(args) => check::run(args),
+            Self::Graph(args) => graph::run(args),
+        }
+    }
+}
+
+/// Runs the program. This is for the `bezzel` binary alone, and is no part of the library's interface.
+pub fn main() -> ExitCode {
+    let Err(error) = Cli::parse().verb.run() else { return ExitCode::SUCCESS };
+    if error.kind() != ErrorKind::ClosedPipe {
+        note!("bezzel: {error}");
+    }
+    ExitCode::from(exit_code(error.kind()))
+}
+
+fn exit_code(kind: ErrorKind) -> u8 {
+    match kind {
+        ErrorKind::ClosedPipe => 0,
+        ErrorKind::Failed => 1,
+        ErrorKind::Usage => 2,
+        ErrorKind::Io => 3,
+        ErrorKind::Stopped => 75,
+    }
+}

@@ -1,0 +1,341 @@
+//! The words of a command that say what is counted.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::instance;
+use crate::board::{Piece, Shape, Square, parse_side, parse_squares};
+use crate::count::{Amount, Count, Engine, PawnDiagrams, Placements, Tours, Turn};
+use crate::error::{Error, Result, refuse};
+
+/// The most sizes in one range.
+const LONGEST_RANGE: u32 = 10_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(super) enum Noun {
+    #[value(alias = "queen")]
+    Queens,
+    #[value(alias = "tour")]
+    Tours,
+    #[value(alias = "superqueen")]
+    Superqueens,
+    #[value(alias = "king")]
+    Kings,
+    #[value(alias = "knight")]
+    Knights,
+    #[value(alias = "bishop")]
+    Bishops,
+    #[value(alias = "rook")]
+    Rooks,
+    #[value(alias = "pawn-diagram")]
+    PawnDiagrams,
+}
+
+impl Noun {
+    pub fn piece(self) -> Option<Piece> {
+        match self {
+            Self::Queens => Some(Piece::Queen),
+            Self::Superqueens => Some(Piece::Superqueen),
+            Self::Kings => Some(Piece::King),
+            Self::Knights => Some(Piece::Knight),
+            Self::Bishops => Some(Piece::Bishop),
+            Self::Rooks => Some(Piece::Rook),
+            Self::Tours | Self::PawnDiagrams => None,
+        }
+    }
+}
+
+/// One board, or a range of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Sizes {
+    pub shapes: Vec<Shape>,
+    pub is_range: bool,
+}
+
+impl FromStr for Sizes {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let Some((first, last)) = text.split_once("..") else {
+            return Ok(Self { shapes: vec![text.parse()?], is_range: false });
+        };
+        let malformed = |_| Error::usage("a range is written 4..12, or 3x4..30 to vary the columns");
+        let squares = parse_side(first).is_ok();
+        let (first, last): (Shape, u32) =
+            (first.parse().map_err(malformed)?, parse_side(last).map_err(malformed)?);
+        if last < first.columns {
+            refuse!("the range runs backwards; put the smaller size first, as in {last}..{}", first.columns);
+        }
+        if last - first.columns >= LONGEST_RANGE {
+            refuse!("a range holds at most {LONGEST_RANGE} sizes");
+        }
+        let shape = |columns| Shape::new(if squares { columns } else { first.rows }, columns);
+        Ok(Self { shapes: (first.columns..=last).map(shape).collect(), is_range: true })
+    }
+}
+
+/// A problem, a size, and the options that pick out the solutions. Every verb that takes a board has these.
+#[derive(Clone, clap::Args)]
+pub(super) struct Problem {
+    /// What stands on the board
+    #[arg(value_name = "PROBLEM", ignore_case = true)]
+    pub noun: Noun,
+    /// The board: 8, or 6x8 (rows x columns). Counts also take a range: 4..12, or 3x4..30
+    #[arg(allow_negative_numbers = true)]
+    pub size: Option<Sizes>,
+
+    /// How many pieces: a number, max or any [default: the shorter side]
+    #[arg(long, value_name = "K", help_heading = "Pieces")]
+    pub pieces: Option<Amount>,
+    /// Only placements to which no piece can be added
+    #[arg(long, help_heading = "Pieces")]
+    pub maximal: bool,
+    /// n + K queens with K pawns between them; or the pawn diagrams of K pawns
+    #[arg(long, value_name = "K", help_heading = "Pieces", allow_negative_numbers = true)]
+    pub pawns: Option<u32>,
+    /// Join the opposite edges of the board
+    #[arg(long, help_heading = "Pieces")]
+    pub torus: bool,
+    /// Squares that must hold a piece, as in b4,d5
+    #[arg(long, value_name = "SQUARES", help_heading = "Pieces")]
+    pub fixed: Vec<String>,
+    /// Squares that must stay empty
+    #[arg(long, value_name = "SQUARES", help_heading = "Pieces")]
+    pub blocked: Vec<String>,
+    /// A CSPLib completion or blocked-queens file, which gives the size too
+    #[arg(long, value_name = "FILE", help_heading = "Pieces")]
+    pub instance: Option<PathBuf>,
+
+    /// Tours that return to their start
+    #[arg(long, help_heading = "Tours")]
+    pub closed: bool,
+    /// Tours that start on this square
+    #[arg(long, value_name = "SQUARE", help_heading = "Tours")]
+    pub from: Option<Square>,
+    /// Tours that end on this square
+    #[arg(long, value_name = "SQUARE", help_heading = "Tours")]
+    pub to: Option<Square>,
+}
+
+/// The options that say how solutions are told apart, for `count`, `estimate` and `list`.
+#[derive(Clone, Default, clap::Args)]
+pub(super) struct Convention {
+    /// One for each class under the board's symmetries (and, for tours, reversal)
+    #[arg(long)]
+    pub fundamental: bool,
+    /// Only placements that a half or a quarter turn leaves unchanged
+    #[arg(long, value_name = "TURN", help_heading = "Pieces", ignore_case = true, value_parser = turn())]
+    pub symmetric: Option<Turn>,
+    /// A tour and its reverse are two [default for open tours]
+    #[arg(long, help_heading = "Tours", conflicts_with = "undirected")]
+    pub directed: bool,
+    /// A tour and its reverse are one [default for closed tours]
+    #[arg(long, help_heading = "Tours")]
+    pub undirected: bool,
+}
+
+/// All that describes a count, for `count` and `estimate`.
+#[derive(Clone, clap::Args)]
+pub(super) struct Counting {
+    #[command(flatten)]
+    pub problem: Problem,
+    #[command(flatten)]
+    convention: Convention,
+    /// The method [default: the fastest that applies]
+    #[arg(long, ignore_case = true, value_parser = engine())]
+    engine: Option<Engine>,
+    /// The raw count of one row set of the colour split, in hexadecimal: bit r is row r
+    #[arg(long, value_name = "MASK", help_heading = "Pieces", value_parser = row_set)]
+    row_set: Option<u32>,
+
+    /// The diagrams that a game can reach, and not those that none can
+    #[arg(long, help_heading = "Pawn diagrams")]
+    reachable: bool,
+    /// The width of the board [default: 8]
+    #[arg(long, value_name = "W", help_heading = "Pawn diagrams", allow_negative_numbers = true)]
+    files: Option<u32>,
+    /// A diagram that needs more than C captures is unreachable too
+    #[arg(long, value_name = "C", help_heading = "Pawn diagrams", allow_negative_numbers = true)]
+    captures: Option<u32>,
+}
+
+fn turn() -> impl TypedValueParser<Value = Turn> {
+    let named = |name: String| if name.eq_ignore_ascii_case("half") { Turn::Half } else { Turn::Quarter };
+    PossibleValuesParser::new(["half", "quarter"]).map(named)
+}
+
+fn engine() -> impl TypedValueParser<Value = Engine> {
+    PossibleValuesParser::new(Engine::ALL.map(Engine::name)).try_map(|name| name.parse::<Engine>())
+}
+
+fn row_set(text: &str) -> Result<u32> {
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X"));
+    let mask = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    mask.ok_or_else(|| Error::usage("a row set is 0x and up to eight hexadecimal digits, as in 0x9c90b7"))
+}
+
+/// Refuses the first option that was given although it belongs to another problem.
+fn only_for(problems: &str, options: &[(&str, bool)]) -> Result<()> {
+    match options.iter().find(|(_, given)| *given) {
+        Some((option, _)) => refuse!("{option} applies only to {problems}; leave it out"),
+        None => Ok(()),
+    }
+}
+
+impl Problem {
+    /// The one thing that a verb other than `count` works on, checked.
+    pub fn single(&self, convention: &Convention) -> Result<Count> {
+        if self.size.as_ref().is_some_and(|size| size.is_range) {
+            refuse!("only `count` takes a range; give one size");
+        }
+        Ok(self.each(convention)?.remove(0))
+    }
+
+    /// One count for each size, checked.
+    fn each(&self, convention: &Convention) -> Result<Vec<Count>> {
+        self.refuse_foreign(convention)?;
+        let shapes = self.size.as_ref().map(|size| &size.shapes[..]);
+        match (self.noun.piece(), shapes) {
+            (Some(piece), _) if self.instance.is_some() || shapes.is_some() => {
+                self.placements(piece, convention)
+            }
+            (None, None) if self.noun == Noun::PawnDiagrams => Ok(vec![self.diagrams(None)?]),
+            (None, Some(shapes)) if self.noun == Noun::PawnDiagrams => {
+                shapes.iter().map(|&shape| self.diagrams(Some(shape))).collect()
+            }
+            (None, Some(shapes)) => shapes.iter().map(|&shape| self.tours(shape, convention)).collect(),
+            _ => refuse!("give the size of the board after the problem, as in 8 or 6x8"),
+        }
+    }
+
+    fn refuse_foreign(&self, convention: &Convention) -> Result<()> {
+        if self.noun.piece().is_none() {
+            let options = [
+                ("--pieces", self.pieces.is_some()),
+                ("--maximal", self.maximal),
+                ("--torus", self.torus),
+                ("--fixed", !self.fixed.is_empty()),
+                ("--blocked", !self.blocked.is_empty()),
+                ("--instance", self.instance.is_some()),
+                ("--symmetric", convention.symmetric.is_some()),
+            ];
+            only_for("queens and the other pieces", &options)?;
+        }
+        if self.noun != Noun::Tours {
+            let options = [
+                ("--closed", self.closed),
+                ("--from", self.from.is_some()),
+                ("--to", self.to.is_some()),
+                ("--directed", convention.directed),
+                ("--undirected", convention.undirected),
+            ];
+            only_for("tours", &options)?;
+        }
+        only_for(
+            "queens and pawn diagrams",
+            &[("--pawns", self.noun == Noun::Tours && self.pawns.is_some())],
+        )?;
+        only_for(
+            "pieces and tours",
+            &[("--fundamental", self.noun == Noun::PawnDiagrams && convention.fundamental)],
+        )
+    }
+
+    fn placements(&self, piece: Piece, convention: &Convention) -> Result<Vec<Count>> {
+        let squares =
+            |option, lists: &[String]| parse_squares(&lists.join(",")).map_err(|error| error.at(option));
+        let (mut fixed, mut blocked) =
+            (squares("--fixed", &self.fixed)?, squares("--blocked", &self.blocked)?);
+        let mut shapes = self.size.clone().map(|size| size.shapes).unwrap_or_default();
+        if let Some(path) = &self.instance {
+            let instance = instance::read(path)?;
+            if shapes.iter().any(|&shape| shape != instance.shape) {
+                refuse!("{} is for the {} board; leave out the size", path.display(), instance.shape);
+            }
+            shapes = vec![instance.shape];
+            fixed.extend(instance.fixed);
+            blocked.extend(instance.blocked);
+        }
+        let on = |shape| {
+            let count = Placements {
+                pieces: self.pieces,
+                maximal: self.maximal,
+                pawns: self.pawns.unwrap_or(0),
+                torus: self.torus,
+                fundamental: convention.fundamental,
+                symmetric: convention.symmetric,
+                ..Placements::new(piece, shape).fixed(fixed.iter().copied()).blocked(blocked.iter().copied())
+            };
+            count.validate()?;
+            Ok(Count::Placements(count))
+        };
+        shapes.into_iter().map(on).collect()
+    }
+
+    fn tours(&self, shape: Shape, convention: &Convention) -> Result<Count> {
+        let count = Tours {
+            closed: self.closed,
+            directed: (convention.directed || convention.undirected).then_some(convention.directed),
+            from: self.from,
+            to: self.to,
+            fundamental: convention.fundamental,
+            ..Tours::open(shape)
+        };
+        count.validate()?;
+        Ok(Count::Tours(count))
+    }
+
+    /// A size is the number of files.
+    fn diagrams(&self, shape: Option<Shape>) -> Result<Count> {
+        let count = PawnDiagrams { pawns: self.pawns, ..PawnDiagrams::unreachable() };
+        match shape {
+            None => Ok(Count::PawnDiagrams(count)),
+            Some(shape) if shape.is_square() || shape.rows == 8 => {
+                Ok(Count::PawnDiagrams(count.files(shape.columns)))
+            }
+            Some(shape) => {
+                refuse!("pawn diagrams always have 8 ranks, unlike {shape}; give the width with --files")
+            }
+        }
+    }
+}
+
+impl Counting {
+    pub fn is_range(&self) -> bool {
+        self.problem.size.as_ref().is_some_and(|size| size.is_range)
+    }
+
+    /// One count for each size.
+    pub fn counts(&self) -> Result<Vec<Count>> {
+        let noun = self.problem.noun;
+        if noun != Noun::PawnDiagrams {
+            let options = [
+                ("--reachable", self.reachable),
+                ("--files", self.files.is_some()),
+                ("--captures", self.captures.is_some()),
+            ];
+            only_for("pawn diagrams", &options)?;
+        }
+        only_for("queens", &[("--row-set", self.row_set.is_some() && noun != Noun::Queens)])?;
+        if self.files.is_some() && self.problem.size.is_some() {
+            refuse!("the size and --files both give the width; give one of the two");
+        }
+        let complete = |count| match count {
+            Count::Placements(count) => {
+                Count::Placements(Placements { row_set: self.row_set, engine: self.engine, ..count })
+            }
+            Count::Tours(count) => Count::Tours(Tours { engine: self.engine, ..count }),
+            Count::PawnDiagrams(count) => Count::PawnDiagrams(PawnDiagrams {
+                files: self.files.unwrap_or(count.files),
+                reachable: self.reachable,
+                captures: self.captures,
+                engine: self.engine,
+                ..count
+            }),
+        };
+        Ok(self.problem.each(&self.convention)?.into_iter().map(complete).collect())
+    }
+}

@@ -1,0 +1,1 @@
+//! Solutions as text and as pictures.

@@ -1,0 +1,40 @@
+//! Exact counts of chessboard configurations: n-queens solutions, knight's tours and their variants.
+//!
+//! Describe a count with [`Placements`], [`Tours`] or [`PawnDiagrams`], and run it on every core:
+//!
+//! ```
+//! use bezzel::{Placements, Shape, Tours};
+//!
+//! assert_eq!(Placements::queens(8).count()?, 92u8.into());
+//! assert_eq!(Placements::queens(8).fundamental().count()?, 12u8.into());
+//! assert_eq!(Tours::closed(Shape::square(6)).count()?, 9862u16.into());
+//! # Ok::<(), bezzel::Error>(())
+//! ```
+//!
+//! A [`Runner`] adds control of threads and memory, progress, cancellation and checkpoints. To count
+//! something of your own, implement [`Plan`].
+
+#![allow(dead_code, unused_imports)]
+
+mod board;
+pub mod check;
+#[doc(hidden)]
+pub mod cli;
+mod count;
+pub mod draw;
+mod error;
+pub mod graph;
+mod known;
+mod pawns;
+mod queens;
+mod run;
+pub mod solve;
+mod tours;
+#[allow(unsafe_code)]
+mod vector;
+
+pub use board::{Piece, Placement, Shape, Square, Symmetry, Tour};
+pub use count::{Amount, Engine, PawnDiagrams, Placements, Tours, Turn};
+pub use error::{Error, ErrorKind, Result};
+pub use num_bigint::{BigInt, BigUint};
+pub use run::*;

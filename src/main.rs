@@ -1,0 +1,5 @@
+//! The `bezzel` program.
+
+fn main() -> std::process::ExitCode {
+    bezzel::cli::main()
+}

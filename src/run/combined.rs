@@ -1,0 +1,180 @@
+//! Several plans run as one, for a weighted sum of their answers.
+
+use std::ops::Range;
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::Zero;
+
+use super::{Answer, Bytes, Plan, Subtotal, Unit, Work};
+use crate::error::{Error, Result};
+
+/// One plan within a [`Combined`] one.
+pub(crate) struct Part {
+    pub weight: u32,
+    pub plan: Box<dyn Plan>,
+}
+
+/// The plan for (Σ weight × answer) / divisor, which is the form of Burnside's lemma.
+///
+/// The units of the parts follow one another. Their terms are interleaved: of P parts, term t of
+/// part p is term tP + p of the subtotal.
+pub(crate) struct Combined {
+    parts: Vec<Part>,
+    /// The first unit of each part, and then the number of units.
+    starts: Vec<Unit>,
+    divisor: u32,
+}
+
+impl Combined {
+    pub fn new(parts: Vec<Part>, divisor: u32) -> Self {
+        let mut starts = vec![0];
+        for part in &parts {
+            starts.push(starts[starts.len() - 1] + part.plan.units());
+        }
+        Self { parts, starts, divisor }
+    }
+
+    /// The sum of nothing, for a count that is 0 without any search.
+    pub fn empty() -> Self {
+        Self::new(Vec::new(), 1)
+    }
+
+    fn part_of(&self, unit: Unit) -> usize {
+        self.starts.partition_point(|&start| start <= unit) - 1
+    }
+
+    /// Each part that a run of units touches, with the run in the part's own numbers.
+    fn pieces(&self, units: Range<Unit>) -> impl Iterator<Item = (usize, Range<Unit>)> {
+        let clip = move |ends: &[Unit]| {
+            let own = |unit: Unit| unit.clamp(ends[0], ends[1]) - ends[0];
+            own(units.start)..own(units.end)
+        };
+        self.starts.windows(2).map(clip).enumerate().filter(|(_, run)| !run.is_empty())
+    }
+
+    fn spread(&self, part: usize, subtotal: &Subtotal) -> Subtotal {
+        let mut terms = vec![BigInt::ZERO; subtotal.terms().len() * self.parts.len()];
+        for (place, term) in terms.iter_mut().skip(part).step_by(self.parts.len()).zip(subtotal.terms()) {
+            place.clone_from(term);
+        }
+        Subtotal::from_terms(terms)
+    }
+
+    fn gather<T: Clone>(&self, part: usize, terms: &[T]) -> Vec<T> {
+        terms.iter().skip(part).step_by(self.parts.len()).cloned().collect()
+    }
+}
+
+impl Plan for Combined {
+    fn version(&self) -> String {
+        let parts: Vec<_> =
+            self.parts.iter().map(|part| format!("{} {}", part.weight, part.plan.version())).collect();
+        format!("({}) / {}", parts.join(" + "), self.divisor)
+    }
+
+    fn units(&self) -> Unit {
+        self.starts[self.parts.len()]
+    }
+
+    fn recount(&self, unit: Unit, work: &Work) -> Result<Subtotal> {
+        let part = self.part_of(unit);
+        Ok(self.spread(part, &self.parts[part].plan.recount(unit - self.starts[part], work)?))
+    }
+
+    fn count(&self, units: Range<Unit>, work: &Work) -> Result<()> {
+        self.pieces(units).try_for_each(|(part, run)| {
+            let report = |unit, subtotal| work.report(self.starts[part] + unit, self.spread(part, &subtotal));
+            self.parts[part].plan.count(run, &work.reporting_to(&report))
+        })
+    }
+
+    fn block(&self, unit: Unit) -> Range<Unit> {
+        let part = self.part_of(unit);
+        let own = self.parts[part].plan.block(unit - self.starts[part]);
+        self.starts[part] + own.start..self.starts[part] + own.end
+    }
+
+    /// The first part is the main count. The others are searches so much smaller that each is taken
+    /// for a hundredth of it, since the costs of different plans have no common scale.
+    fn cost(&self, units: Range<Unit>) -> f64 {
+        let share = |(part, run): (usize, Range<Unit>)| {
+            let plan = &self.parts[part].plan;
+            plan.cost(run) / plan.cost(0..plan.units()) * if part == 0 { 100.0 } else { 1.0 }
+        };
+        self.pieces(units).map(share).sum()
+    }
+
+    fn exclusive(&self) -> bool {
+        self.parts.iter().any(|part| part.plan.exclusive())
+    }
+
+    fn least_memory(&self, threads: usize) -> Bytes {
+        self.parts.iter().map(|part| part.plan.least_memory(threads)).max().unwrap_or_default()
+    }
+
+    fn finish(&self, sum: &Subtotal) -> Result<Answer> {
+        let answer = |(index, part): (usize, &Part)| {
+            part.plan.finish(&Subtotal::from_terms(self.gather(index, sum.terms())))
+        };
+        let answers = self.parts.iter().enumerate().map(answer).collect::<Result<Vec<_>>>()?;
+        // Where the largest configurations are counted, a part that found only smaller ones adds nothing.
+        let largest = answers.iter().filter_map(|answer| answer.largest).max();
+        let counted = answers.iter().zip(&self.parts).filter(|(answer, _)| answer.largest == largest);
+        let total: BigUint = counted.map(|(answer, part)| &answer.count * part.weight).sum();
+        let (count, remainder) = total.div_rem(&self.divisor.into());
+        if !remainder.is_zero() {
+            return Err(Error::failed(format!(
+                "the weighted sum {total} should be a multiple of {}, so a subtotal is wrong; \
+                 `bezzel audit` on a checkpoint can find it",
+                self.divisor
+            )));
+        }
+        Ok(Answer { largest, ..Answer::new(count) })
+    }
+
+    fn project(&self, sum: &[f64]) -> f64 {
+        let weighted = |(index, part): (usize, &Part)| {
+            f64::from(part.weight) * part.plan.project(&self.gather(index, sum))
+        };
+        self.parts.iter().enumerate().map(weighted).sum::<f64>() / f64::from(self.divisor)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::testing::{assert_twins_agree, total};
+
+    /// The numbers below a bound.
+    struct Numbers(Unit);
+
+    impl Plan for Numbers {
+        fn version(&self) -> String {
+            "numbers/1".into()
+        }
+        fn units(&self) -> Unit {
+            self.0
+        }
+        fn recount(&self, unit: Unit, _: &Work) -> Result<Subtotal> {
+            Ok(Subtotal::of(unit))
+        }
+    }
+
+    fn combined(divisor: u32) -> Combined {
+        let part = |weight, bound| Part { weight, plan: Box::new(Numbers(bound)) };
+        Combined::new(vec![part(1, 5), part(7, 0), part(3, 4)], divisor)
+    }
+
+    #[test]
+    fn parts_are_weighted_and_divided() {
+        assert_eq!(total(&combined(4)), BigUint::from((10 + 3 * 6) / 4u8));
+        assert_eq!(total(&Combined::empty()), BigUint::ZERO);
+        assert_twins_agree(&combined(4));
+    }
+
+    #[test]
+    fn a_remainder_is_an_error() {
+        assert!(combined(8).finish(&Subtotal::from_terms([10, 0, 6])).is_err());
+    }
+}

@@ -1,0 +1,116 @@
+//! What a problem must offer to be counted: numbered units, each with an exact subtotal.
+
+use std::ops::Range;
+
+use num_bigint::BigUint;
+
+use super::{Bytes, Subtotal, Work};
+use crate::error::{Error, Result};
+
+/// The number of a unit of work within its [`Plan`], from 0.
+pub type Unit = u64;
+
+/// A count cut into numbered units, whose subtotals add up to the answer.
+///
+/// Threads, ranks, shards, checkpoints, estimates and audits only choose unit numbers and add
+/// subtotals. So the units must follow from the count alone: never from the machine, its memory or
+/// the number of workers.
+///
+/// ```
+/// use bezzel::{Job, Plan, Result, Subtotal, Unit, Work};
+///
+/// /// The ways to write 100 as a sum of two squares, by the first of them.
+/// struct TwoSquares;
+///
+/// impl Plan for TwoSquares {
+///     fn version(&self) -> String {
+///         "two-squares/1".into()
+///     }
+///     fn units(&self) -> Unit {
+///         11
+///     }
+///     fn recount(&self, a: Unit, _: &Work) -> Result<Subtotal> {
+///         Ok(Subtotal::of((0..11).filter(|b| a * a + b * b == 100).count()))
+///     }
+/// }
+///
+/// assert_eq!(Job::new("two squares that make 100", TwoSquares).count()?, 4u8.into());
+/// # Ok::<(), bezzel::Error>(())
+/// ```
+pub trait Plan: Send + Sync {
+    /// Names the numbering of the units, as in `queens-split/1`. It changes whenever any subtotal does.
+    fn version(&self) -> String;
+
+    /// How many units there are.
+    fn units(&self) -> Unit;
+
+    /// Counts one unit by the plainest method, which is what an audit trusts.
+    fn recount(&self, unit: Unit, work: &Work) -> Result<Subtotal>;
+
+    /// Counts a run of units as fast as it can, and reports each to `work` exactly once, in any order.
+    ///
+    /// It is called inside the caller's rayon pool, and should spread the run over it.
+    fn count(&self, units: Range<Unit>, work: &Work) -> Result<()> {
+        work.each(units, || (), |(), unit| self.recount(unit, work))
+    }
+
+    /// The neighbours that share their set-up with a unit, itself included. Blocks tile the plan.
+    ///
+    /// Batches, shards and samples keep a block together where they can.
+    fn block(&self, unit: Unit) -> Range<Unit> {
+        unit..unit + 1
+    }
+
+    /// A quick guess at the time that a run of units takes, on any scale. It is positive, and adds up.
+    fn cost(&self, units: Range<Unit>) -> f64 {
+        (units.end - units.start) as f64
+    }
+
+    /// Whether one call of [`count`](Self::count) may use the whole memory budget, so that no second
+    /// may run beside it. Otherwise the next run starts on the threads that the last one leaves idle.
+    fn exclusive(&self) -> bool {
+        false
+    }
+
+    /// The smallest memory budget in which every unit can be counted on so many threads.
+    fn least_memory(&self, _threads: usize) -> Bytes {
+        Bytes(0)
+    }
+
+    /// Turns the sum of all subtotals into the answer. By default that is its first term.
+    fn finish(&self, sum: &Subtotal) -> Result<Answer> {
+        let count = sum.term(0).to_biguint();
+        count.map(Answer::new).ok_or_else(|| Error::failed("the subtotals add up to less than zero"))
+    }
+
+    /// What [`finish`](Self::finish) would make of a sum that is only estimated. Linear in `sum`.
+    fn project(&self, sum: &[f64]) -> f64 {
+        sum.first().copied().unwrap_or(0.0)
+    }
+}
+
+/// What a finished [`Plan`] found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The number that was asked for.
+    pub count: BigUint,
+    /// Where only the largest configurations are counted, their size.
+    pub largest: Option<u64>,
+    /// Further figures that came with the count, if any.
+    pub(crate) table: Option<Table>,
+}
+
+impl Answer {
+    /// An answer that is just a number.
+    pub fn new(count: BigUint) -> Self {
+        Self { count, largest: None, table: None }
+    }
+}
+
+/// Numbers under named columns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Table {
+    pub columns: Vec<&'static str>,
+    pub rows: Vec<Vec<BigUint>>,
+}

@@ -1,0 +1,93 @@
+//! What a kernel is given besides its units: a memory budget, a stop flag and somewhere to report.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::{Bytes, Subtotal, Unit};
+use crate::error::{Error, Result};
+
+/// A flag that cancels a count from any thread. Clones share the flag.
+#[derive(Clone, Debug, Default)]
+pub struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    /// A flag that is not yet raised.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks the count to end soon, with [`ErrorKind::Stopped`](crate::ErrorKind::Stopped).
+    pub fn raise(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    /// Whether the flag has been raised.
+    pub fn is_raised(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
+
+/// The surroundings of a call into a [`Plan`](super::Plan).
+pub struct Work<'a> {
+    memory: Bytes,
+    stop: &'a Stop,
+    report: &'a (dyn Fn(Unit, Subtotal) + Sync),
+}
+
+impl<'a> Work<'a> {
+    pub(crate) fn new(memory: Bytes, stop: &'a Stop, report: &'a (dyn Fn(Unit, Subtotal) + Sync)) -> Self {
+        Self { memory, stop, report }
+    }
+
+    /// The same surroundings, reporting elsewhere.
+    pub(crate) fn reporting_to<'b>(&'b self, report: &'b (dyn Fn(Unit, Subtotal) + Sync)) -> Work<'b> {
+        Work::new(self.memory, self.stop, report)
+    }
+
+    /// The most that the plan may hold at once, over all threads and all calls that are under way.
+    pub fn memory(&self) -> Bytes {
+        self.memory
+    }
+
+    /// Fails once the count has been asked to stop. Call it at least ten times a second.
+    #[inline]
+    pub fn go_on(&self) -> Result<()> {
+        if self.stop.is_raised() { Err(Error::stopped("the count was stopped")) } else { Ok(()) }
+    }
+
+    /// Hands in the subtotal of a finished unit.
+    pub fn report(&self, unit: Unit, subtotal: Subtotal) {
+        (self.report)(unit, subtotal);
+    }
+
+    /// Counts and reports each unit on the first free thread, in ascending order.
+    ///
+    /// A thread makes its scratch space once, when it takes its first unit.
+    pub fn each<Scratch>(
+        &self,
+        units: Range<Unit>,
+        scratch: impl Fn() -> Scratch + Sync,
+        count: impl Fn(&mut Scratch, Unit) -> Result<Subtotal> + Sync,
+    ) -> Result<()> {
+        let next = AtomicU64::new(units.start);
+        (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).try_for_each(|_| {
+            let mut own = None;
+            loop {
+                let unit = next.fetch_add(1, Relaxed);
+                if unit >= units.end {
+                    return Ok(());
+                }
+                match self.go_on().and_then(|()| count(own.get_or_insert_with(&scratch), unit)) {
+                    Ok(subtotal) => self.report(unit, subtotal),
+                    Err(error) => {
+                        next.fetch_max(units.end, Relaxed);
+                        return Err(error);
+                    }
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! Finds one solution, or lists them all.

@@ -1,0 +1,1 @@
+//! Bitmask backtracking.

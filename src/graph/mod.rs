@@ -1,6 +1,12 @@
 //! Attack graphs and their independent sets.
 
-use crate::board::Symmetry;
+mod attack;
+#[cfg(test)]
+mod testing;
+
+pub use attack::AttackGraph;
+
+use crate::board::{Placement, Symmetry};
 use crate::count::{Engine, Placements};
 use crate::error::{Result, refuse};
 use crate::run::Plan;
@@ -18,4 +24,9 @@ pub(crate) fn plan(_count: &Placements, _symmetry: Symmetry, _engine: Engine) ->
 /// A largest placement, from the integer program.
 pub(crate) fn solve_program(_count: &Placements) -> Result<crate::board::Placement> {
     refuse!("this count is not built yet")
+}
+
+/// Visits every placement.
+pub(crate) fn each(_count: &Placements, _visit: &mut dyn FnMut(&Placement) -> Result<()>) -> Result<()> {
+    refuse!("this is not built yet")
 }

@@ -36,11 +36,13 @@ pub enum Symmetry {
 use Symmetry::*;
 
 impl Symmetry {
+    /// The last four exchange rows and columns.
+    pub(crate) const ALL: [Self; 8] =
+        [Identity, HalfTurn, Mirror, Flip, QuarterTurn, ThreeQuarterTurn, Transpose, AntiTranspose];
+
     /// The symmetries of a board, the identity first: eight if it is square, and otherwise four.
     pub fn of(shape: Shape) -> &'static [Self] {
-        const ALL: [Symmetry; 8] =
-            [Identity, HalfTurn, Mirror, Flip, QuarterTurn, ThreeQuarterTurn, Transpose, AntiTranspose];
-        if shape.is_square() { &ALL } else { &ALL[..4] }
+        if shape.is_square() { &Self::ALL } else { &Self::ALL[..4] }
     }
 
     /// The image of a square. A symmetry that exchanges rows and columns maps a board onto its transpose.

@@ -1,25 +1,70 @@
 //! `bezzel count`
 
 use super::launch::{Finished, Launcher, RunOptions};
-use super::problem::Counting;
+use super::output::note;
+use super::problem::{Counting, Noun};
 use super::report::{self, Style};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result, refuse};
+
+const EXAMPLES: &str = "\
+Examples:
+  bezzel count queens 18                     666090624
+  bezzel count queens 4..12                  \"n value\" lines: an OEIS b-file
+  bezzel count queens 8 --fundamental        12
+  bezzel count queens 8 --pawns 1            128
+  bezzel count queens 8 --fixed b4,d5        2
+  bezzel count kings 8 --pieces max          281571
+  bezzel count tours 6                       6637920, directed
+  bezzel count tours 6x6 --closed            9862, undirected
+  bezzel count pawn-diagrams                 20217624, unreachable";
 
 /// Count the solutions of a problem
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     #[command(flatten)]
     counting: Counting,
+    /// Print the diagrams, the unreachable ones and their share, by number of pawns
+    #[arg(long, help_heading = "Pawn diagrams")]
+    table: bool,
+    /// Print an object, or one per line for a range, with the count as a string under "count"
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     options: RunOptions,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
+    let counts = args.counting.counts()?;
+    let numbered = args.counting.is_range();
+    if args.table && (args.counting.problem.noun != Noun::PawnDiagrams || numbered) {
+        refuse!("--table applies only to pawn diagrams of one width; leave it out");
+    }
+    if numbered && args.options.checkpoint.is_some() {
+        refuse!("a checkpoint holds one count, so it cannot take a range; run each size with its own file");
+    }
+    if let [_, .., largest] = &counts[..] {
+        // A range that ends past a limit is refused now, and not after days of work. A board with no
+        // solution is never past one, so the board before it is tried too.
+        largest.job()?;
+        counts[counts.len() - 2].job()?;
+    }
+
+    let style = Style { json: args.json, quiet: args.options.quiet, numbered, table: args.table };
     let mut launcher = Launcher::start(&args.options)?;
-    for count in args.counting.counts()? {
-        if let Some(Finished { job, outcome }) = launcher.run(&count)? {
-            report::print(&count, &job, &outcome, Style::default())?;
+    let mut differing = 0;
+    for count in &counts {
+        let Some(Finished { job, outcome }) = launcher.run(count)? else { continue };
+        match report::print(count, &job, &outcome, style) {
+            Err(error) if numbered && error.kind() == ErrorKind::Failed => {
+                note!("bezzel: {error}");
+                differing += 1;
+            }
+            printed => printed?,
         }
     }
-    Ok(())
+    match differing {
+        0 => Ok(()),
+        _ => Err(Error::failed(format!("{differing} of the counts differ from the published values"))),
+    }
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use crate::error::{Error, Result};
 
@@ -32,4 +33,28 @@ pub(super) fn write_to(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -
     let mut out = BufWriter::with_capacity(1 << 16, sink);
     write(&mut out)?;
     Ok(out.flush()?)
+}
+
+/// A length of time, to two or three digits.
+pub(super) fn span(time: Duration) -> String {
+    const UNITS: [(&str, f64); 6] =
+        [("ms", 1e-3), ("s", 1.0), ("min", 60.0), ("h", 3600.0), ("days", 86_400.0), ("years", 31_557_600.0)];
+    let seconds = time.as_secs_f64();
+    let fits = |&&(name, length): &&(&str, f64)| seconds >= length * if name == "s" { 1.0 } else { 2.0 };
+    let (name, length) = UNITS.iter().rfind(fits).unwrap_or(&UNITS[0]);
+    let amount = seconds / length;
+    format!("{amount:.*} {name}", usize::from(amount < 10.0))
+}
+
+/// Lines up cells in columns: the first `text_columns` to the left, and the others to the right.
+pub(super) fn table(rows: &[Vec<String>], text_columns: usize) -> String {
+    let width = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max();
+    let widths: Vec<_> = (0..).map_while(width).collect();
+    let cell = |(column, (text, &width)): (usize, (&String, &usize))| {
+        if column < text_columns { format!("{text:<width$}") } else { format!("{text:>width$}") }
+    };
+    let line = |row: &Vec<String>| {
+        row.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -71,7 +71,7 @@ impl PawnDiagrams {
         let title = self.title();
         let engine = Engine::choose(self.engine, &pawns::engines(self), &title)?;
         let plan = pawns::plan(self, engine)?;
-        Ok(Count::PawnDiagrams(Self { engine: None, ..self.clone() }).into_job(title, engine, plan))
+        Ok(Count::from(self.clone()).into_job(title, engine, plan))
     }
 
     fn title(&self) -> String {

@@ -4,6 +4,7 @@ mod burnside;
 mod diagrams;
 mod engine;
 mod placements;
+mod self_test;
 mod tours;
 
 pub use diagrams::PawnDiagrams;
@@ -51,6 +52,24 @@ impl Count {
         }
     }
 
+    /// The one spelling of this count, with no engine.
+    pub fn canonical(&self) -> Self {
+        match self {
+            Self::Placements(count) => count.canonical().into(),
+            Self::Tours(count) => count.canonical().into(),
+            Self::PawnDiagrams(count) => PawnDiagrams { engine: None, ..count.clone() }.into(),
+        }
+    }
+
+    /// The number that varies in a range of sizes.
+    pub fn index(&self) -> u32 {
+        match self {
+            Self::Placements(count) => count.shape.columns,
+            Self::Tours(count) => count.shape.columns,
+            Self::PawnDiagrams(count) => count.files,
+        }
+    }
+
     pub fn with_engine(self, engine: Engine) -> Self {
         match self {
             Self::Placements(count) => Self::Placements(count.engine(engine)),
@@ -68,14 +87,28 @@ impl Count {
         }
     }
 
-    /// Counts a small board with the same kernel as `engine`, and compares with the published value.
-    pub fn self_test(&self, _engine: Engine) -> Result<()> {
-        Ok(())
-    }
-
     fn into_job(self, title: String, engine: Engine, plan: Box<dyn Plan>) -> Job {
-        let problem = serde_json::to_value(self).expect("a count holds only strings, numbers and lists");
+        let problem =
+            serde_json::to_value(self.canonical()).expect("a count holds only strings, numbers and lists");
         Job { title, problem, engine: engine.to_string(), plan }
+    }
+}
+
+impl From<Placements> for Count {
+    fn from(count: Placements) -> Self {
+        Self::Placements(count)
+    }
+}
+
+impl From<Tours> for Count {
+    fn from(count: Tours) -> Self {
+        Self::Tours(count)
+    }
+}
+
+impl From<PawnDiagrams> for Count {
+    fn from(count: PawnDiagrams) -> Self {
+        Self::PawnDiagrams(count)
     }
 }
 

@@ -186,7 +186,7 @@ impl Placements {
             Some(turn) => self.closed_under(turn.into()).fixed_by(turn.into(), engine)?,
             None => self.fixed_by(Symmetry::Identity, engine)?,
         };
-        Ok(Count::Placements(self.canonical()).into_job(title, engine, plan))
+        Ok(Count::from(self.clone()).into_job(title, engine, plan))
     }
 }
 

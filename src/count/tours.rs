@@ -105,7 +105,7 @@ impl Tours {
         } else {
             fixed_by(Symmetry::Identity)?
         };
-        Ok(Count::Tours(self.canonical()).into_job(title, engine, plan))
+        Ok(Count::from(self.clone()).into_job(title, engine, plan))
     }
 }
 

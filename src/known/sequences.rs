@@ -1,0 +1,177 @@
+//! The OEIS sequences that bezzel can compute, each with its own index, offset and convention.
+
+use num_bigint::BigUint;
+
+use crate::board::Piece::{self, *};
+use crate::board::{Shape, Square};
+use crate::count::{Amount, Count, Placements, Tours, Turn};
+use crate::error::{Result, refuse};
+
+/// The largest index that is turned into a count. Every engine's limit is below it.
+const LAST_INDEX: u32 = 1_000_000;
+
+pub(crate) struct Sequence {
+    /// As in `A000170`.
+    pub number: &'static str,
+    /// The index of the first term.
+    pub offset: u32,
+    pub name: &'static str,
+    count: fn(u32) -> Count,
+    /// The term is half the count, rounded down.
+    halved: bool,
+}
+
+impl Sequence {
+    /// The sequence of this number, with or without its leading zeros.
+    pub fn named(name: &str) -> Result<&'static Self> {
+        let digits = |name: &str| name.strip_prefix(['A', 'a'])?.parse::<u32>().ok();
+        match SEQUENCES.iter().find(|sequence| digits(sequence.number) == digits(name)) {
+            Some(sequence) => Ok(sequence),
+            None => {
+                let numbers: Vec<_> = SEQUENCES.iter().map(|sequence| sequence.number).collect();
+                refuse!("{name:?} is not a sequence that bezzel computes; those are {}", numbers.join(" "))
+            }
+        }
+    }
+
+    /// The count behind a term.
+    pub fn count(&self, index: u32) -> Result<Count> {
+        if !(self.offset..=LAST_INDEX).contains(&index) {
+            refuse!(
+                "the index {index} is outside {}, which runs from {} to {LAST_INDEX}",
+                self.number,
+                self.offset
+            );
+        }
+        Ok((self.count)(index))
+    }
+
+    /// The term for the value of its count.
+    pub fn term(&self, count: BigUint) -> BigUint {
+        count >> u8::from(self.halved)
+    }
+}
+
+const fn sequence(
+    number: &'static str,
+    offset: u32,
+    name: &'static str,
+    count: fn(u32) -> Count,
+) -> Sequence {
+    Sequence { number, offset, name, count, halved: false }
+}
+
+fn queens(n: u32) -> Placements {
+    Placements::queens(n)
+}
+
+fn pieces(piece: Piece, n: u32) -> Placements {
+    Placements::new(piece, Shape::square(n))
+}
+
+fn open(rows: u32, columns: u32) -> Tours {
+    Tours::open(Shape::new(rows, columns))
+}
+
+fn closed(rows: u32, columns: u32) -> Tours {
+    Tours::closed(Shape::new(rows, columns))
+}
+
+/// The row and column of an entry of a triangle that is read by rows, all counted from 0.
+fn triangle(index: u32) -> (u32, u32) {
+    let row = ((8 * index + 1).isqrt() - 1) / 2;
+    (row, index - row * (row + 1) / 2)
+}
+
+pub(crate) static SEQUENCES: &[Sequence] = &[
+    sequence("A000142", 0, "n rooks", |n| pieces(Rook, n).into()),
+    sequence("A000170", 0, "n queens", |n| queens(n).into()),
+    sequence("A001230", 1, "closed tours 2n x 2n", |n| closed(2 * n, 2 * n).into()),
+    sequence("A002465", 0, "n bishops", |n| pieces(Bishop, n).into()),
+    sequence("A002562", 1, "n queens, fundamental", |n| queens(n).fundamental().into()),
+    sequence("A018807", 0, "most kings on 2n x 2n", |n| pieces(King, 2 * n).pieces(Amount::Max).into()),
+    sequence("A032522", 1, "n queens, half turn", |n| queens(n).symmetric(Turn::Half).into()),
+    sequence("A033148", 1, "n queens, quarter turn", |n| queens(n).symmetric(Turn::Quarter).into()),
+    sequence("A051223", 1, "n superqueens", |n| pieces(Superqueen, n).into()),
+    sequence("A051224", 1, "n superqueens, fundamental", |n| pieces(Superqueen, n).fundamental().into()),
+    sequence("A051906", 1, "n queens on a torus", |n| queens(n).torus().into()),
+    sequence("A059963", 1, "n queens by first column", |index| {
+        let (row, column) = triangle(index - 1);
+        queens(row + 1).fixed([Square::new(0, column)]).into()
+    }),
+    sequence("A070030", 1, "closed tours 3 x 2n", |n| closed(3, 2 * n).into()),
+    sequence("A079137", 1, "open tours 4 x n, undirected", |n| open(4, n).undirected().into()),
+    sequence("A083386", 1, "open tours 5 x n, undirected", |n| open(5, n).undirected().into()),
+    sequence("A103330", 1, "n + 1 queens", |n| queens(n).pawns(1).into()),
+    sequence("A103331", 1, "n + 1 queens, fundamental", |n| queens(n).pawns(1).fundamental().into()),
+    sequence("A118067", 1, "open tours 3 x n, directed", |n| open(3, n).into()),
+    sequence("A129551", 1, "n + 2 queens", |n| queens(n).pawns(2).into()),
+    sequence("A129552", 1, "n + 2 queens, fundamental", |n| queens(n).pawns(2).fundamental().into()),
+    sequence("A129553", 1, "n + 3 queens", |n| queens(n).pawns(3).into()),
+    sequence("A129554", 1, "n + 3 queens, fundamental", |n| queens(n).pawns(3).fundamental().into()),
+    sequence("A146303", 1, "maximal sets of queens", |n| queens(n).maximal().into()),
+    sequence("A165134", 1, "open tours n x n, directed", |n| open(n, n).into()),
+    sequence("A169696", 1, "open tours 3 x n, undirected", |n| open(3, n).undirected().into()),
+    sequence("A169764", 1, "closed tours 3 x n", |n| closed(3, n).into()),
+    sequence("A169769", 4, "closed tours 3 x n, fundamental", |n| closed(3, n).fundamental().into()),
+    sequence("A169777", 4, "open tours 3 x n, fundamental", |n| open(3, n).fundamental().into()),
+    sequence("A175855", 1, "closed tours 5 x 2n", |n| closed(5, 2 * n).into()),
+    sequence("A175881", 1, "closed tours 6 x n", |n| closed(6, n).into()),
+    sequence("A193054", 1, "closed tours 7 x 2n", |n| closed(7, 2 * n).into()),
+    sequence("A193055", 1, "closed tours 8 x n", |n| closed(8, n).into()),
+    sequence("A201513", 0, "n kings", |n| pieces(King, n).into()),
+    sequence("A201540", 1, "n knights", |n| pieces(Knight, n).into()),
+    sequence("A287227", 0, "any number of queens", |n| queens(n).pieces(Amount::Any).into()),
+    sequence("A289203", 0, "most knights", |n| pieces(Knight, n).pieces(Amount::Max).into()),
+    sequence("A306281", 1, "open tours 6 x n, undirected", |n| open(6, n).undirected().into()),
+    sequence("A306282", 1, "open tours n x k, directed", |index| {
+        let (row, column) = triangle(index - 1);
+        open(row + 1, column + 1).into()
+    }),
+    sequence("A306283", 1, "open tours 7 x n, undirected", |n| open(7, n).undirected().into()),
+    // The OEIS defines this one as half the directed count, which makes its first term 0.
+    Sequence {
+        halved: true,
+        ..sequence("A308131", 1, "open tours n x n, undirected", |n| open(n, n).into())
+    },
+    sequence("A328341", 1, "open tours 4 x n, fundamental", |n| open(4, n).fundamental().into()),
+    sequence("A348129", 0, "k queens on n x n", |index| {
+        let (n, k) = triangle(index);
+        queens(n).pieces(Amount::Exactly(k)).into()
+    }),
+    sequence("A389760", 1, "open tours 8 x n, undirected", |n| open(8, n).undirected().into()),
+];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::known::{lookup, series};
+
+    #[test]
+    fn every_sequence_in_the_tables_is_defined() {
+        let sources = series().iter().flat_map(|series| &series.terms).map(|(_, known)| known.source.0);
+        for number in sources.filter(|source| source.starts_with('A')) {
+            assert!(Sequence::named(number).is_ok(), "{number}");
+        }
+    }
+
+    #[test]
+    fn indices_are_those_of_the_oeis() {
+        for (number, index, term) in [
+            ("A001230", 3, 9862u32),
+            ("a18807", 2, 79),
+            ("A059963", 31, 16),
+            ("A070030", 5, 16),
+            ("A175855", 3, 8),
+            ("A193054", 3, 1067638),
+            ("A306282", 14, 164),
+            ("A308131", 1, 0),
+            ("A308131", 5, 864),
+            ("A348129", 12, 44),
+        ] {
+            let sequence = Sequence::named(number).unwrap();
+            let known = lookup(&sequence.count(index).unwrap()).unwrap();
+            assert_eq!(sequence.term(known.value), term.into(), "{number}");
+        }
+    }
+}

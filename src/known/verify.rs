@@ -1,0 +1,1 @@
+//! Recomputes known values, cheapest first, within a budget of time.

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// Writes a line of the result to standard output.
 macro_rules! say {
@@ -26,13 +26,39 @@ pub(super) use note;
 
 /// Lends a buffered writer to a file, or to standard output, and flushes it.
 pub(super) fn write_to(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let sink: Box<dyn Write> = match file.filter(|&path| path != "-") {
-        Some(path) => Box::new(File::create(path).map_err(|cause| Error::from(cause).at(path.display()))?),
+    let sink: Box<dyn Write + '_> = match file.filter(|&path| path != "-") {
+        Some(path) => Box::new(LateFile { path, file: None }),
         None => Box::new(io::stdout().lock()),
     };
     let mut out = BufWriter::with_capacity(1 << 16, sink);
     write(&mut out)?;
     Ok(out.flush()?)
+}
+
+/// A file that is created at the first byte, so that a refusal leaves an existing one as it was.
+struct LateFile<'a> {
+    path: &'a Path,
+    file: Option<File>,
+}
+
+impl LateFile<'_> {
+    fn with<T>(&mut self, act: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+        let file = self.file.take().map_or_else(|| File::create(self.path), Ok);
+        let result = file.and_then(|file| act(self.file.insert(file)));
+        result.map_err(|cause| {
+            io::Error::new(cause.kind(), format!("cannot write {}: {cause}", self.path.display()))
+        })
+    }
+}
+
+impl Write for LateFile<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.with(|file| file.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.with(File::flush)
+    }
 }
 
 /// A length of time, to two or three digits.

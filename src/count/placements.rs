@@ -183,6 +183,9 @@ impl Placements {
         let engine = Engine::choose(self.engine, &self.engines(), &title)?;
         let plan = match self.symmetric {
             _ if self.fundamental => burnside::classes(&self.symmetries(), |g| self.fixed_by(g, engine))?,
+            Some(turn) if self.pawns == 0 && engine != Engine::Backtrack => {
+                self.fixed_by(turn.into(), engine)?
+            }
             Some(turn) => self.closed_under(turn.into()).fixed_by(turn.into(), engine)?,
             None => self.fixed_by(Symmetry::Identity, engine)?,
         };

@@ -10,10 +10,12 @@ mod launch;
 mod list;
 mod merge;
 mod output;
+mod printer;
 mod problem;
 mod report;
 mod resume;
 mod solve;
+mod solve_tours;
 mod status;
 mod verify;
 

@@ -1,10 +1,53 @@
 //! `bezzel solve`
 
+use super::printer::Printer;
+use super::problem::{Convention, Problem};
+use super::solve_tours;
+use crate::board::Tour;
+use crate::count::Count;
 use crate::error::{Result, refuse};
 
+/// Find one solution
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    #[command(flatten)]
+    request: Request,
+    #[command(flatten)]
+    problem: Problem,
+}
 
-pub(super) fn run(_args: Args) -> Result<()> {
-    refuse!("this is not built yet")
+/// How to look for a solution, and how to print it.
+#[derive(clap::Args)]
+pub(super) struct Request {
+    /// For pieces: staircase, search or ilp. For tours: warnsdorff, squirrel-cull or parberry
+    #[arg(long)]
+    pub method: Option<String>,
+    /// Start the random choices from this number; another seed gives another solution
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    pub seed: Option<u64>,
+    #[command(flatten)]
+    pub printer: Printer,
+    /// How Warnsdorff's rule breaks ties: random, pohl, roth, or an ordering of the moves such as 12345678
+    #[arg(long, value_name = "RULE", help_heading = "Tours")]
+    pub ties: Option<String>,
+    /// Run a heuristic K times, and report how often it succeeds
+    #[arg(long, value_name = "K", help_heading = "Tours", allow_negative_numbers = true)]
+    pub trials: Option<u64>,
+}
+
+impl Request {
+    /// Prints a tour in the chosen format.
+    pub fn print(&self, tour: &Tour) -> Result<()> {
+        self.printer.print(tour)
+    }
+}
+
+pub(super) fn run(Args { request, problem }: Args) -> Result<()> {
+    match problem.single(&Convention::default())? {
+        Count::Tours(tours) => {
+            request.printer.chosen().map_or(Ok(()), |format| format.admit_tours(tours.shape))?;
+            solve_tours::run(&tours, &request)
+        }
+        _ => refuse!("this is not built yet"),
+    }
 }

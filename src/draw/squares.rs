@@ -1,0 +1,16 @@
+//! `a4 b6 c8`, and then the pawns, as in `Pd5`.
+
+use std::io::{self, Write};
+
+use super::Figure;
+use super::text::{Word, joined};
+
+pub(super) fn write(figure: Figure, out: &mut impl Write) -> io::Result<()> {
+    let pieces = figure.squares().map(|square| ("", square));
+    let pawns = figure.pawns().iter().map(|&square| ("P", square));
+    joined(out, b' ', pieces.chain(pawns), |out, (prefix, square)| {
+        out.write_all(prefix.as_bytes())?;
+        out.write_all(Word::square(square).bytes())
+    })?;
+    writeln!(out)
+}

@@ -1,0 +1,127 @@
+//! The end of a search, squeezed into a few words.
+//!
+//! Once some queens stand, most squares are dead. Each undecided row becomes a field with one bit for
+//! each square that is still free, and the fields are packed into 32-bit words, the last rows of the
+//! search first. A node is then its whole remaining board: one or two words where nodes are most
+//! numerous. To place a queen is to AND each word with an entry of a table that fits in a register.
+
+use super::position::{Line, Position};
+use super::rules::{Rules, bits, low_bits};
+use crate::board::Square;
+
+pub(super) const MOST_WORDS: usize = 6;
+/// The kernel takes its rows in a fixed order, which wastes more the more there are.
+pub(super) const MOST_ROWS: usize = 20;
+/// The entries in a table, and so the most squares in a field.
+const WIDEST: usize = 16;
+
+pub(super) type Words = [u32; MOST_WORDS];
+
+/// What the kernel needs in order to put a queen in one row.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(super) struct Level {
+    /// For each word, the squares of later rows that a queen spares, by its bit modulo `entries`.
+    pub spared: [[u32; WIDEST]; MOST_WORDS],
+    /// The lowest and the highest bit of each later row's field.
+    pub lows: Words,
+    pub highs: Words,
+    /// This row's bits, which are the lowest in use in the last word of a node.
+    pub field: u32,
+    /// The words in a node.
+    pub words: usize,
+    /// 8 or 16.
+    pub entries: usize,
+    row: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Packed {
+    /// One for each undecided row, from the last that is searched to the first.
+    pub levels: Vec<Level>,
+    pub root: Words,
+}
+
+impl Packed {
+    /// Takes on a position, if it fits. It has undecided rows, and each of them has a free square.
+    #[inline(always)]
+    pub fn pack(&mut self, rules: &Rules, position: &Position, most_words: usize) -> bool {
+        let fits = self.lay_out(rules, position, most_words);
+        if fits {
+            self.fill_tables(rules, position);
+        }
+        fits
+    }
+
+    #[inline(always)]
+    fn lay_out(&mut self, rules: &Rules, position: &Position, most_words: usize) -> bool {
+        let undecided = position.undecided_rows();
+        let width = |row: u32| position.free(row).count_ones();
+        if undecided.count_ones() as usize > MOST_ROWS
+            || bits(undecided).map(width).sum::<u32>() as usize > 32 * most_words
+        {
+            return false;
+        }
+        let mut rows = [0; MOST_ROWS];
+        let rows = &mut rows[..undecided.count_ones() as usize];
+        rows.iter_mut().zip(bits(undecided)).for_each(|(place, row)| *place = row);
+        let (a, b) = (1, 0);
+        rows.sort_unstable_by_key(|&row| {
+            (
+                a * width(row) + b * Line::Row(row).remoteness(rules.side),
+                Line::Row(row).remoteness(rules.side),
+                row,
+            )
+        });
+
+        self.levels.clear();
+        self.root = Words::default();
+        let (mut lows, mut highs) = (Words::default(), Words::default());
+        let (mut word, mut room) = (0, 32);
+        for &row in rows.iter().rev() {
+            let width = width(row);
+            if width > room {
+                (word, room) = (word + 1, 32);
+            }
+            if word == most_words || width as usize > WIDEST {
+                return false;
+            }
+            room -= width;
+            let field = (low_bits(width) as u32) << room;
+            let entries = if width <= 8 { 8 } else { WIDEST };
+            self.levels.push(Level { lows, highs, field, words: word + 1, entries, row, ..Level::default() });
+            lows[word] |= 1 << room;
+            highs[word] |= 1 << (room + width - 1);
+            self.root[word] |= field;
+        }
+        true
+    }
+
+    /// Attack is mutual, so a later square's row of the rules gives its bit in all entries of a table.
+    #[inline(always)]
+    fn fill_tables(&mut self, rules: &Rules, position: &Position) {
+        let squares = |level: &Level| (level.field.trailing_zeros()..).zip(bits(position.free(level.row)));
+        // The column of each entry, as a mask in two halves, so that the inner loop has 32-bit lanes.
+        let mut columns = [[[0u32; WIDEST]; 2]; MOST_ROWS];
+        for (level, halves) in self.levels.iter().zip(&mut columns) {
+            for (bit, column) in squares(level) {
+                halves[column as usize / 32][bit as usize & (level.entries - 1)] = 1 << (column % 32);
+            }
+        }
+        for next in 1..self.levels.len() {
+            let (later, earlier) = self.levels.split_at_mut(next);
+            let later = &later[next - 1];
+            for (bit, column) in squares(later) {
+                let spared = rules.spared(Square::new(later.row, column));
+                for (level, [low, high]) in earlier.iter_mut().zip(&columns[next..]) {
+                    let spared = spared[level.row as usize];
+                    let table = &mut level.spared[later.words - 1];
+                    *table = std::array::from_fn(|entry| {
+                        let shared = low[entry] & spared as u32 | high[entry] & (spared >> 32) as u32;
+                        table[entry] | if shared != 0 { 1 << bit } else { 0 }
+                    });
+                }
+            }
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! The graph whose vertices are squares and whose edges are attacks.
 
+use super::bits::Matrix;
 use crate::board::{Piece, Shape, Square};
 use crate::count::Placements;
 use crate::error::{Result, refuse};
@@ -25,8 +26,7 @@ pub struct AttackGraph {
     /// Whether the edges join the squares that do not attack each other.
     pub(crate) is_complement: bool,
     squares: Vec<Square>,
-    /// The adjacency matrix, with each row padded to whole words.
-    matrix: Vec<u64>,
+    matrix: Matrix,
 }
 
 impl AttackGraph {
@@ -55,14 +55,14 @@ impl AttackGraph {
         for (vertex, &square) in squares.iter().enumerate() {
             vertex_at[shape.index(square)] = Some(vertex);
         }
-        let matrix = vec![0; squares.len() * squares.len().div_ceil(64)];
+        let matrix = Matrix::new(squares.len());
         let mut graph = Self { piece, shape, torus, is_complement: false, squares, matrix };
         let steps = attacking_steps(count);
         for from in 0..graph.squares.len() {
             let square = graph.squares[from];
             let targets = steps.iter().filter_map(|&(rows, columns)| graph.step(square, rows, columns));
             for to in targets.filter_map(|target| vertex_at[shape.index(target)]).collect::<Vec<_>>() {
-                graph.toggle(from, to);
+                graph.matrix.set(from, to, true);
             }
         }
         Ok(graph)
@@ -71,7 +71,9 @@ impl AttackGraph {
     /// The graph on the same squares with exactly the edges that this one lacks.
     pub fn complement(mut self) -> Self {
         for from in 0..self.squares.len() {
-            (0..self.squares.len()).filter(|&to| to != from).for_each(|to| self.toggle(from, to));
+            for to in 0..self.squares.len() {
+                self.matrix.set(from, to, from != to && !self.joins(from, to));
+            }
         }
         Self { is_complement: !self.is_complement, ..self }
     }
@@ -94,11 +96,11 @@ impl AttackGraph {
 
     /// In ascending order.
     pub(crate) fn neighbours(&self, vertex: usize) -> impl Iterator<Item = usize> {
-        ones(self.row(vertex).iter().copied())
+        self.matrix.row(vertex)
     }
 
     pub(crate) fn joins(&self, from: usize, to: usize) -> bool {
-        self.row(from)[to / 64] >> (to % 64) & 1 == 1
+        self.matrix.get(from, to)
     }
 
     /// The square so many rows up and columns right. Steps on a torus are never negative.
@@ -108,15 +110,6 @@ impl AttackGraph {
         }
         let (row, column) = (from.row + rows as u32, from.column + columns as u32);
         Some(Square::new(row % self.shape.rows, column % self.shape.columns))
-    }
-
-    fn row(&self, vertex: usize) -> &[u64] {
-        let words = self.squares.len().div_ceil(64);
-        &self.matrix[vertex * words..][..words]
-    }
-
-    fn toggle(&mut self, from: usize, to: usize) {
-        self.matrix[from * self.squares.len().div_ceil(64) + to / 64] ^= 1 << (to % 64);
     }
 }
 
@@ -131,17 +124,6 @@ fn attacking_steps(count: &Placements) -> Vec<(i32, i32)> {
         steps.dedup();
     }
     steps
-}
-
-/// The places of the set bits, in ascending order.
-pub(super) fn ones(words: impl IntoIterator<Item = u64>) -> impl Iterator<Item = usize> {
-    words.into_iter().enumerate().flat_map(|(index, mut word)| {
-        std::iter::from_fn(move || {
-            let lowest = (word != 0).then(|| 64 * index + word.trailing_zeros() as usize);
-            word &= word.wrapping_sub(1);
-            lowest
-        })
-    })
 }
 
 #[cfg(test)]

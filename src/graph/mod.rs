@@ -1,32 +1,83 @@
 //! Attack graphs and their independent sets.
+//!
+//! Pieces that do not attack each other are an independent set in the piece's [`AttackGraph`].
+//! [`Placements`] counts those sets, and this module writes the graph and its integer program for other
+//! software.
 
 mod attack;
+mod bits;
+mod formula;
+mod goal;
+mod lines;
+mod quotient;
+mod search;
+mod sweep;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 
 pub use attack::AttackGraph;
+pub(crate) use search::each;
 
 use crate::board::{Placement, Symmetry};
-use crate::count::{Engine, Placements};
+use crate::count::{Amount, Engine, Placements};
 use crate::error::{Result, refuse};
-use crate::run::Plan;
+use crate::run::{Combined, Part, Plan};
+
+/// A search of so many placements ends within minutes.
+const SHORT_SEARCH: f64 = 1e11;
 
 /// The engines that apply, the fastest first.
-pub(crate) fn engines(_count: &Placements) -> Vec<Engine> {
-    vec![Engine::Graph]
+pub(crate) fn engines(count: &Placements) -> Vec<Engine> {
+    let mut engines = Vec::new();
+    engines.extend(formula::applies(count).then_some(Engine::Formula));
+    if sweep::applies(count) {
+        // On a board too wide for the sweep, a search may still be short.
+        let searches =
+            engines.is_empty() && is_short_search(count) && sweep::plan(count, Symmetry::Identity).is_err();
+        engines.extend(if searches {
+            [Engine::Graph, Engine::Sweep]
+        } else {
+            [Engine::Sweep, Engine::Graph]
+        });
+    } else {
+        engines.push(Engine::Graph);
+    }
+    engines
 }
 
-/// The plan for the placements that a symmetry of the instance fixes.
-pub(crate) fn plan(_count: &Placements, _symmetry: Symmetry, _engine: Engine) -> Result<Box<dyn Plan>> {
-    refuse!("this count is not built yet")
+/// Whether there are few ways to choose all the squares but the last, which the search only counts.
+fn is_short_search(count: &Placements) -> bool {
+    let squares = count.shape.area().saturating_sub((count.blocked.len() + count.fixed.len()) as u64);
+    let ways = match count.amount() {
+        Amount::Exactly(size) => {
+            let chosen =
+                u64::from(size).saturating_sub(count.fixed.len() as u64 + 1).min(squares / 2).min(64);
+            (0..chosen).map(|index| (squares - index) as f64 / (index + 1) as f64).product()
+        }
+        _ => (squares as f64).exp2(),
+    };
+    // Maximal placements are far fewer, and the search goes straight to them.
+    count.shape.area() <= search::MOST_SQUARES && (ways <= SHORT_SEARCH || count.maximal && squares <= 144)
+}
+
+/// The plan for the placements that a symmetry of the board fixes. It need not keep the instance.
+pub(crate) fn plan(count: &Placements, symmetry: Symmetry, engine: Engine) -> Result<Box<dyn Plan>> {
+    let fixed_by = |symmetry| match engine {
+        Engine::Formula => formula::plan(count, symmetry),
+        Engine::Sweep => sweep::plan(count, symmetry),
+        _ => search::plan(count, symmetry),
+    };
+    if count.symmetric.is_some() && count.amount() == Amount::Max {
+        // Only the whole count can tell how many pieces fit.
+        let whole = Part { weight: 0, plan: fixed_by(Symmetry::Identity)? };
+        return Ok(Box::new(Combined::new(vec![whole, Part { weight: 1, plan: fixed_by(symmetry)? }], 1)));
+    }
+    fixed_by(symmetry)
 }
 
 /// A largest placement, from the integer program.
-pub(crate) fn solve_program(_count: &Placements) -> Result<crate::board::Placement> {
+pub(crate) fn solve_program(_count: &Placements) -> Result<Placement> {
     refuse!("this count is not built yet")
-}
-
-/// Visits every placement.
-pub(crate) fn each(_count: &Placements, _visit: &mut dyn FnMut(&Placement) -> Result<()>) -> Result<()> {
-    refuse!("this is not built yet")
 }

@@ -1,0 +1,46 @@
+//! The units of the backtracking plans.
+
+use super::search::{Board, Progress};
+use crate::run::Unit;
+
+/// Numbers the choices of the leftmost queen in each of the first rows, as digits in base n.
+///
+/// That needs no index. About half of the units are empty, and take no time.
+#[derive(Clone, Copy)]
+pub(super) struct Prefixes {
+    side: Unit,
+    rows: u32,
+    /// The first row's queen stands in one of the first so many columns.
+    first_columns: Unit,
+}
+
+/// The leftmost queen of each of the first rows, as a bit.
+pub(super) struct Prefix(pub Vec<u32>);
+
+impl Prefixes {
+    pub fn new(side: u32, first_columns: u32) -> Self {
+        let rows = match side {
+            ..=8 => 1,
+            9..=12 => 2,
+            13..=17 => 3,
+            _ => side / 2 - 5,
+        };
+        Self { side: side.into(), rows: rows.min(7), first_columns: first_columns.into() }
+    }
+
+    pub fn units(self) -> Unit {
+        self.first_columns * self.side.pow(self.rows - 1)
+    }
+
+    pub fn get(self, unit: Unit) -> Prefix {
+        Prefix((0..self.rows).rev().map(|place| 1 << (unit / self.side.pow(place) % self.side)).collect())
+    }
+}
+
+impl Prefix {
+    /// Whether the row that was just filled agrees.
+    pub fn admits(&self, board: &Board, at: Progress) -> bool {
+        let queens = board.queens[at.rows - 1];
+        self.0.get(at.rows - 1).is_none_or(|&leftmost| queens & queens.wrapping_neg() == leftmost)
+    }
+}

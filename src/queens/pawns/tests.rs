@@ -1,0 +1,197 @@
+use std::collections::BTreeSet;
+
+use num_bigint::BigUint;
+
+use super::backtrack::Backtrack;
+use super::split::Split;
+use super::*;
+use crate::board::{Shape, Square};
+use crate::run::Subtotal;
+use crate::run::testing::{assert_twins_agree, recount, subtotals, total};
+
+const ENGINES: [Engine; 2] = [Engine::Split, Engine::Backtrack];
+
+/// The queens and the pawns, both sorted.
+type Solution = (Vec<Square>, Vec<Square>);
+
+/// Tries every set of pawns with every set of queens. It knows only what an attack is.
+fn brute_force(count: &Placements) -> BTreeSet<Solution> {
+    let open: Vec<_> = count.shape.squares().filter(|square| !count.blocked.contains(square)).collect();
+    let mut solutions = BTreeSet::new();
+    each_set(&open, count.pawns, &mut Vec::new(), &|_, _| true, &|_| usize::MAX, &mut |pawns| {
+        let between = |a: Square, pawn: &Square, b: Square| {
+            let offset = |to: Square| (to.row as i32 - a.row as i32, to.column as i32 - a.column as i32);
+            let ((y, x), (far_y, far_x)) = (offset(*pawn), offset(b));
+            y * far_x == x * far_y && a < *pawn && *pawn < b
+        };
+        let peaceful = |a, b| !count.piece.attacks(a, b) || pawns.iter().any(|pawn| between(a, pawn, b));
+        // Each segment of a row holds one queen at most.
+        let room = |squares: &[Square]| {
+            squares.chunk_by(|&a, &b| a.row == b.row && !pawns.iter().any(|pawn| between(a, pawn, b))).count()
+        };
+        let free: Vec<_> = open.iter().copied().filter(|square| !pawns.contains(square)).collect();
+        each_set(&free, count.shape.rows + count.pawns, &mut Vec::new(), &peaceful, &room, &mut |queens| {
+            if count.fixed.iter().all(|square| queens.contains(square)) {
+                solutions.insert((queens.to_vec(), pawns.to_vec()));
+            }
+        });
+    });
+    solutions
+}
+
+fn each_set(
+    squares: &[Square],
+    size: u32,
+    chosen: &mut Vec<Square>,
+    fit: &dyn Fn(Square, Square) -> bool,
+    room: &dyn Fn(&[Square]) -> usize,
+    visit: &mut dyn FnMut(&[Square]),
+) {
+    if size == 0 {
+        return visit(chosen);
+    }
+    for first in (0..squares.len()).take_while(|&first| room(&squares[first..]) >= size as usize) {
+        let rest: Vec<_> = squares[first + 1..].iter().copied().filter(|&s| fit(squares[first], s)).collect();
+        chosen.push(squares[first]);
+        each_set(&rest, size - 1, chosen, fit, room, visit);
+        chosen.pop();
+    }
+}
+
+fn listed(count: &Placements) -> Vec<Solution> {
+    let sorted = |squares: &[Square]| Vec::from_iter(BTreeSet::from_iter(squares.iter().copied()));
+    let mut solutions = Vec::new();
+    let mut collect = |placement: &Placement| {
+        solutions.push((sorted(placement.squares()), sorted(placement.pawns())));
+        Ok(())
+    };
+    each(count, &mut collect).unwrap();
+    solutions
+}
+
+/// Compares the list, and the count for each symmetry of the instance.
+fn assert_finds(count: &Placements, solutions: &BTreeSet<Solution>) {
+    let mut listed = listed(count);
+    listed.sort();
+    assert!(listed.iter().eq(solutions), "{count:?}");
+    for symmetry in count.symmetries() {
+        let keeps = |squares| symmetry.keeps(count.shape, squares);
+        let kept = solutions.iter().filter(|(queens, pawns)| keeps(queens) && keeps(pawns)).count();
+        for engine in engines(count) {
+            assert_eq!(
+                total(&*plan(count, symmetry, engine).unwrap()),
+                kept.into(),
+                "{symmetry} of {count:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn small_boards_agree_with_brute_force_for_every_symmetry() {
+    let tiny = (0..=5).flat_map(|side| (1..=4).map(move |pawns| (side, pawns)));
+    for (side, pawns) in tiny.chain([(6, 1), (6, 2), (6, 3), (7, 1), (7, 2), (8, 1), (8, 2), (9, 1)]) {
+        let count = Placements::queens(side).pawns(pawns);
+        assert_finds(&count, &brute_force(&count));
+    }
+}
+
+#[test]
+fn random_instances_agree_with_brute_force() {
+    let mut random = fastrand::Rng::with_seed(9);
+    for (side, pawns) in [(7, 1), (8, 2), (9, 1)] {
+        let plain = Placements::queens(side).pawns(pawns);
+        let all = brute_force(&plain);
+        for round in 0..60 {
+            let (queens, _) = random.choice(&all).unwrap();
+            let mut fixed: Vec<_> = (0..random.usize(..4)).map(|_| *random.choice(queens).unwrap()).collect();
+            let mut blocked: Vec<_> =
+                (0..random.usize(..6)).map(|_| Square::new(random.u32(..side), random.u32(..side))).collect();
+            if round % 3 == 0 {
+                blocked.extend(blocked.clone().into_iter().map(|s| Symmetry::HalfTurn.apply(plain.shape, s)));
+                fixed.clear();
+            }
+            fixed.retain(|square| !blocked.contains(square));
+            let fits = |(queens, pawns): &&Solution| {
+                fixed.iter().all(|square| queens.contains(square))
+                    && !blocked.iter().any(|square| queens.contains(square) || pawns.contains(square))
+            };
+            let solutions = all.iter().filter(fits).cloned().collect();
+            assert_finds(&plain.clone().fixed(fixed).blocked(blocked), &solutions);
+        }
+    }
+}
+
+#[test]
+fn superqueens_are_the_queens_that_are_no_knights_move_apart() {
+    let apart =
+        |(queens, _): &Solution| !queens.iter().any(|&a| queens.iter().any(|&b| a.is_knights_move_from(b)));
+    let solutions: BTreeSet<_> = listed(&Placements::queens(12).pawns(1)).into_iter().filter(apart).collect();
+    assert!(!solutions.is_empty());
+    assert_finds(&Placements::new(Piece::Superqueen, Shape::square(12)).pawns(1), &solutions);
+}
+
+/// The values are from A103330, A103331 and A129551 to A129554.
+#[test]
+fn both_engines_find_the_published_counts() {
+    for (side, pawns, all, classes) in
+        [(11, 1, 11_152, 1403), (13, 1, 437_848, 54_756), (12, 2, 105_012, 13_133), (11, 3, 5976u32, 751u32)]
+    {
+        for engine in ENGINES {
+            let count = Placements::queens(side).pawns(pawns).engine(engine);
+            assert_eq!((count.count(), count.fundamental().count()), (Ok(all.into()), Ok(classes.into())));
+        }
+    }
+}
+
+#[test]
+fn the_kernels_agree_with_their_twins() {
+    for isa in Isa::available() {
+        for (side, pawns) in [(3, 1), (5, 1), (7, 1), (9, 2), (10, 1), (10, 4), (11, 3)] {
+            assert_twins_agree(&Split::new(side, pawns, isa));
+            assert_twins_agree(&Backtrack::new(side, pawns, isa));
+        }
+    }
+}
+
+/// Only large boards have lists long enough to be parted, and marks in the highest bits.
+#[test]
+fn units_of_large_boards_agree_with_their_twins() {
+    let agree = |plan: &dyn Fn(Isa) -> Box<dyn Plan>, unit| {
+        let plain = recount(&*plan(Isa::available()[0]), unit);
+        assert_ne!(plain, Subtotal::default());
+        for isa in Isa::available() {
+            assert_eq!(subtotals(&*plan(isa), unit..unit + 1), std::slice::from_ref(&plain));
+        }
+    };
+    agree(&|isa| Box::new(Split::new(14, 2, isa)), 1000);
+    agree(&|isa| Box::new(Split::new(15, 1, isa)), 2000);
+    agree(&|isa| Box::new(Backtrack::new(14, 2, isa)), 500);
+}
+
+#[test]
+fn units_keep_their_subtotals() {
+    let count = Placements::queens(11).pawns(2);
+    let pinned = |plan: Result<Box<dyn Plan>>| {
+        let plan = plan.unwrap();
+        let first = subtotals(&*plan, 52..55).iter().map(|s| u32::try_from(s.term(0)).unwrap()).collect();
+        (plan.units(), first)
+    };
+    let blocked = count.clone().blocked([Square::new(5, 5)]);
+    let found: [(u64, Vec<u32>); 3] = [
+        pinned(plan(&count, Symmetry::Identity, Engine::Split)),
+        pinned(plan(&count, Symmetry::Identity, Engine::Backtrack)),
+        pinned(plan(&blocked, Symmetry::Identity, Engine::Backtrack)),
+    ];
+    assert_eq!(found, [(236, vec![44, 8, 4]), (66, vec![1804, 872, 384]), (121, vec![178, 114, 41])]);
+}
+
+#[test]
+fn counts_past_the_limits_are_refused() {
+    let count = |side| Placements::queens(side).pawns(1);
+    for count in [count(33), count(8).torus(), count(26).engine(Engine::Split)] {
+        assert!(count.job().is_err(), "{count:?}");
+    }
+    assert!(each(&count(33), &mut |_| Ok(())).is_err() && count(32).fundamental().job().is_ok());
+    assert_eq!(Placements::queens(20).pawns(u32::MAX).count(), Ok(BigUint::ZERO));
+}

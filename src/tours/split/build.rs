@@ -1,0 +1,227 @@
+//! One step of a sweep: each new list is pulled from the few lists that lead to it.
+
+use super::pairing::{Change, Changes, PAIRINGS, Rank};
+use super::store::{Allowance, Entry, Halt, Layer, Pool};
+use super::sweep::{Choice, Step};
+use super::tally::Tally;
+use super::types::{Page, Type};
+
+/// A list of the last layer, and the choice that leads on from it.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    /// The type that it leads to, with the limb of the list.
+    to: Type,
+    choice: &'a Choice,
+    list: &'a [Entry],
+}
+
+impl Source<'_> {
+    fn target(&self) -> Type {
+        Type(self.to.0 & !Type::LIMB)
+    }
+
+    fn limb(&self) -> usize {
+        (self.to.0 & Type::LIMB) as usize
+    }
+}
+
+/// Everything that leads to one page of the next layer.
+pub(super) struct Sources<'a> {
+    /// In the order of their types and limbs.
+    sorted: Vec<Source<'a>>,
+    found: Vec<Source<'a>>,
+    keys: Vec<u64>,
+    allowance: Allowance<'a>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(pool: &'a Pool) -> Self {
+        Self { sorted: Vec::new(), found: Vec::new(), keys: Vec::new(), allowance: Allowance::new(pool) }
+    }
+
+    pub fn gather(&mut self, layer: &'a Layer, step: &'a Step, page: Page, prefix: Type) -> Result<(), Halt> {
+        const INDEX_BITS: u32 = 64 - Type::LOWER_BITS;
+        self.found.clear();
+        for choice in step {
+            let Some(source) = choice.source(page, prefix) else { continue };
+            let (mask, value) = (choice.mask & Type::LOWER, choice.value & Type::LOWER);
+            let offset =
+                prefix.0.wrapping_add(choice.after(Type(choice.value)).0 & Type::LOWER).wrapping_sub(value);
+            layer.lists(source, |lower, list| {
+                if lower & mask == value {
+                    self.found.push(Source { to: Type(lower.wrapping_add(offset)), choice, list });
+                }
+            });
+            self.allowance.grow_to(self.found.len() * (2 * size_of::<Source>() + size_of::<u64>()))?;
+        }
+        assert!(self.found.len() < 1 << INDEX_BITS, "a page has far fewer lists");
+        self.keys.clear();
+        self.keys.extend(self.found.iter().zip(0..).map(|(source, index)| source.to.0 << INDEX_BITS | index));
+        self.keys.sort_unstable();
+        self.sorted.clear();
+        self.sorted.extend(self.keys.iter().map(|key| self.found[(key % (1 << INDEX_BITS)) as usize]));
+        Ok(())
+    }
+
+    /// Each type of the page, in order, with its sources.
+    pub fn by_type(&self) -> impl Iterator<Item = (Type, &[Source<'a>])> {
+        self.sorted.chunk_by(|a, b| a.target() == b.target()).map(|sources| (sources[0].target(), sources))
+    }
+
+    pub fn of(&self, target: Type) -> &[Source<'a>] {
+        let rest = &self.sorted[self.sorted.partition_point(|source| source.to < target)..];
+        &rest[..rest.iter().take_while(|source| source.target() == target).count()]
+    }
+}
+
+/// The pairings of one type with their counts, limb by limb.
+#[derive(Default)]
+pub(super) struct List {
+    entries: Vec<Entry>,
+    /// Where each limb ends, from the least significant.
+    ends: Vec<usize>,
+}
+
+impl List {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn limbs(&mut self) -> impl Iterator<Item = &mut [Entry]> {
+        let (mut rest, mut start) = (&mut self.entries[..], 0);
+        self.ends
+            .iter()
+            .filter_map(move |&end| rest.split_off_mut(..end - std::mem::replace(&mut start, end)))
+    }
+
+    /// Applies a change that is one to one.
+    pub fn relabel(&mut self, changes: &Changes, change: Change, paths: usize) {
+        apply(changes, change, paths, &mut self.entries);
+    }
+}
+
+#[inline]
+fn apply(changes: &Changes, change: Change, paths: usize, entries: &mut [Entry]) {
+    match changes.table(change, paths) {
+        Some(table) => entries.iter_mut().for_each(|[rank, _]| *rank = table[*rank as usize]),
+        None => {
+            let image = changes.untabled(change, paths);
+            entries.iter_mut().for_each(|[rank, _]| *rank = image(*rank));
+        }
+    }
+}
+
+/// One thread's means of making lists from their sources.
+pub(super) struct Merger<'p> {
+    changes: &'p Changes,
+    pub tally: Tally,
+    /// The changes that one source undergoes, each with the number of paths before it.
+    chain: Vec<(Change, usize)>,
+    copy: Vec<Entry>,
+    carries: Vec<(Rank, u64)>,
+    cells: Allowance<'p>,
+    buffers: Allowance<'p>,
+}
+
+impl<'p> Merger<'p> {
+    /// What the buffers of building and joining take together, for each sum of the longest list.
+    const BYTES_PER_SUM: usize = 64;
+
+    pub fn new(changes: &'p Changes, pool: &'p Pool) -> Self {
+        let (cells, buffers) = (Allowance::new(pool), Allowance::new(pool));
+        let (chain, copy, carries) = Default::default();
+        Self { changes, tally: Tally::default(), chain, copy, carries, cells, buffers }
+    }
+
+    /// Makes the list of a type.
+    pub fn merge(&mut self, target: Type, mut sources: &[Source], list: &mut List) -> Result<(), Halt> {
+        list.entries.clear();
+        list.ends.clear();
+        let paths = target.paths();
+        let incoming: usize = sources.iter().map(|source| source.list.len()).sum();
+        // An entry brings less than 2^34 and a carry less than 2^32, so no sum reaches 2^64.
+        assert!(incoming < 1 << 29, "the sources of one type are far smaller");
+        let limbs = sources.last().map_or(0, Source::limb) + 1;
+        self.cells.grow_to(Tally::cell_bytes(paths))?;
+        self.buffers.grow_to(Tally::most_sums(paths, incoming) * (Self::BYTES_PER_SUM + 16 * limbs))?;
+
+        if let [only] = sources
+            && only.limb() == 0
+            && only.choice.doublings == 0
+            && self.trace(only).iter().all(|(change, _)| !matches!(change, Change::Splice(..)))
+        {
+            list.entries.extend_from_slice(only.list);
+            list.ends.push(only.list.len());
+            self.chain
+                .iter()
+                .for_each(|&(change, paths)| apply(self.changes, change, paths, &mut list.entries));
+            return Ok(());
+        }
+        while !(sources.is_empty() && self.carries.is_empty()) {
+            self.tally.begin(paths);
+            self.tally.add(self.carries.drain(..));
+            while let Some((source, rest)) =
+                sources.split_first().filter(|(s, _)| s.limb() == list.ends.len())
+            {
+                self.add(source);
+                sources = rest;
+            }
+            let mut emptied = false;
+            self.tally.drain(&mut list.entries, |rank, sum| {
+                if sum >> 32 != 0 {
+                    self.carries.push((rank, sum >> 32));
+                    emptied |= sum as u32 == 0;
+                }
+                [rank, sum as u32]
+            });
+            if emptied {
+                list.entries.retain(|&[_, count]| count != 0);
+            }
+            list.ends.push(list.entries.len());
+        }
+        assert!(list.ends.len() as u64 <= Type::LIMB, "the limit on the area bounds the counts");
+        Ok(())
+    }
+
+    /// Finds the changes that a source undergoes.
+    #[inline]
+    fn trace(&mut self, source: &Source) -> &[(Change, usize)] {
+        let from = source.choice.before(source.to);
+        let (mut ends, mut paths) = (from.ends(), from.paths());
+        self.chain.clear();
+        for link in &source.choice.links {
+            let change = link.change(&mut ends);
+            if !matches!(change, Change::Move(i, j) if i == j) {
+                self.chain.push((change, paths));
+            }
+            paths = change.paths_after(paths);
+        }
+        &self.chain
+    }
+
+    #[inline]
+    fn add(&mut self, source: &Source) {
+        self.trace(source);
+        let table = |&(change, paths): &(Change, usize)| self.changes.table(change, paths);
+        let count = |count: u32| u64::from(count) << source.choice.doublings;
+        // The last two changes are applied on the way into the tally, and any others to a copy.
+        let mut chain = &self.chain[..];
+        let mut pop = || chain.last().and_then(table).inspect(|_| chain = &chain[..chain.len() - 1]);
+        let (last, last_but_one) = (pop(), pop());
+        let mut list = source.list;
+        if !chain.is_empty() {
+            self.copy.clear();
+            self.copy.extend_from_slice(list);
+            chain.iter().for_each(|&(change, paths)| apply(self.changes, change, paths, &mut self.copy));
+            list = &self.copy;
+        }
+        let entries = list.iter();
+        match (last_but_one, last) {
+            (Some(s), Some(t)) => {
+                self.tally.add(entries.map(|&[r, c]| (t[s[r as usize] as usize], count(c))))
+            }
+            (_, Some(t)) => self.tally.add(entries.map(|&[r, c]| (t[r as usize], count(c)))),
+            _ => self.tally.add(entries.map(|&[r, c]| (r, count(c)))),
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! Counts a run of units within a memory budget.
+//!
+//! The early layers of the sweeps are built once for the whole run. The late ones are built for as many
+//! units at a time as fit, and the last is never stored: a unit makes each pair of lists and joins it.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use num_bigint::BigUint;
+use rayon::prelude::*;
+
+use super::build::{List, Merger, Sources};
+use super::join::Joiner;
+use super::pairing::Changes;
+use super::seam::Seam;
+use super::store::{Halt, Layer, Pool, Writer};
+use super::sweep::Step;
+use super::types::{Page, PageSet, Type};
+use super::units::Units;
+use crate::run::{Subtotal, Unit, Work};
+
+/// A layer of a sweep, with the number of steps that made it.
+struct Progress<'p> {
+    steps: usize,
+    layer: Layer<'p>,
+}
+
+/// What one thread keeps from one step to the next.
+struct Worker<'p> {
+    merger: Merger<'p>,
+    joiner: Joiner<'p>,
+    lists: [List; 2],
+}
+
+/// The units of a run that have been reported. A group that runs out of memory may have finished some.
+struct Reported {
+    first: Unit,
+    flags: Vec<AtomicBool>,
+}
+
+impl Reported {
+    fn new(units: Range<Unit>) -> Self {
+        Self { first: units.start, flags: units.map(|_| AtomicBool::new(false)).collect() }
+    }
+
+    fn flag(&self, unit: Unit) -> &AtomicBool {
+        &self.flags[(unit - self.first) as usize]
+    }
+}
+
+pub(super) struct Run<'p> {
+    pub seam: &'p Seam,
+    pub units: &'p Units,
+    pub changes: &'p Changes,
+    pub pool: &'p Pool,
+    pub work: &'p Work<'p>,
+}
+
+impl<'p> Run<'p> {
+    /// Fails with [`Halt::Full`] only if a single unit does not fit.
+    pub fn count(&self, mut units: Range<Unit>) -> Result<(), Halt> {
+        let mut shared = self.early_layers(units.clone(), self.pool.room() / 12)?;
+        let reported = Reported::new(units.clone());
+        let mut affordable = f64::INFINITY;
+        while !units.is_empty() {
+            let group = self.units.start_of(units.clone(), affordable);
+            let cost = self.units.cost(group.clone());
+            self.pool.take_peak();
+            match self.count_group(&shared, group.clone(), &reported) {
+                Ok(()) => {
+                    units.start = group.end;
+                    affordable = cost * 0.85 * self.pool.room() as f64 / self.pool.take_peak().max(1) as f64;
+                }
+                Err(Halt::Full) if group.end - group.start > 1 => affordable = cost / 3.0,
+                Err(Halt::Full) if shared.iter().any(|progress| progress.steps > 0) => {
+                    shared.clear();
+                    shared = self.early_layers(units.clone(), 0)?;
+                }
+                Err(halt) => return Err(halt),
+            }
+        }
+        Ok(())
+    }
+
+    fn workers(&self) -> Vec<Worker<'p>> {
+        let worker = |_| Worker {
+            merger: Merger::new(self.changes, self.pool),
+            joiner: Joiner::new(self.changes),
+            lists: Default::default(),
+        };
+        (0..rayon::current_num_threads()).map(worker).collect()
+    }
+
+    /// Takes each sweep forward until its layer has passed a size.
+    fn early_layers(&self, units: Range<Unit>, bytes: u64) -> Result<Vec<Progress<'p>>, Halt> {
+        let bytes = bytes / self.seam.sweeps.len() as u64;
+        let mut workers = self.workers();
+        let sweep = |sweep| {
+            let start = Progress { steps: 0, layer: Layer::start(self.pool, self.seam.paging.pages())? };
+            Ok(self.advance(&mut workers, sweep, &start, units.clone(), bytes)?.unwrap_or(start))
+        };
+        (0..self.seam.sweeps.len()).map(sweep).collect()
+    }
+
+    /// Takes a sweep forward for some units, up to its last step or until its layer has passed a size.
+    fn advance(
+        &self,
+        workers: &mut [Worker<'p>],
+        sweep: usize,
+        from: &Progress<'p>,
+        units: Range<Unit>,
+        bytes: u64,
+    ) -> Result<Option<Progress<'p>>, Halt> {
+        let wanted = self.seam.wanted(sweep, units.map(|unit| self.units.page(unit)));
+        let sweep = &self.seam.sweeps[sweep];
+        let cone = sweep.cone(&self.seam.paging, from.steps, wanted, self.work)?;
+        let mut reached: Option<Progress> = None;
+        for (step, pages) in sweep.steps[from.steps..sweep.steps.len() - 1].iter().zip(&cone[1..]) {
+            let Progress { steps, layer } = reached.as_ref().unwrap_or(from);
+            if layer.bytes() > bytes {
+                break;
+            }
+            reached = Some(Progress { steps: steps + 1, layer: self.step(workers, layer, step, pages)? });
+        }
+        Ok(reached)
+    }
+
+    /// Builds some pages of the next layer, each on the first free thread.
+    fn step(
+        &self,
+        workers: &mut [Worker<'p>],
+        layer: &Layer,
+        step: &Step,
+        pages: &PageSet,
+    ) -> Result<Layer<'p>, Halt> {
+        let pages: Vec<Page> = pages.iter().collect();
+        let next = AtomicUsize::new(0);
+        let share = |worker: &mut Worker<'p>| {
+            let (mut writer, mut sources) = (Writer::new(self.pool), Sources::new(self.pool));
+            let list = &mut worker.lists[0];
+            take_turns(&next, pages.len(), |index| {
+                let page = pages[index];
+                sources.gather(layer, step, page, self.seam.paging.prefix(page))?;
+                for (target, sources) in sources.by_type() {
+                    self.work.go_on()?;
+                    worker.merger.merge(target, sources, list)?;
+                    for (entries, limb) in list.limbs().zip(0..) {
+                        writer.push(page, Type(target.0 + limb), entries)?;
+                    }
+                }
+                Ok(())
+            })?;
+            Ok(writer)
+        };
+        let writers = workers.par_iter_mut().with_max_len(1).map(share).collect::<Result<_, Halt>>()?;
+        Ok(Layer::new(writers, self.seam.paging.pages()))
+    }
+
+    fn count_group(
+        &self,
+        shared: &[Progress<'p>],
+        units: Range<Unit>,
+        reported: &Reported,
+    ) -> Result<(), Halt> {
+        let mut workers = self.workers();
+        let late = |(sweep, from)| self.advance(&mut workers, sweep, from, units.clone(), u64::MAX);
+        let own = shared.iter().enumerate().map(late).collect::<Result<Vec<_>, _>>()?;
+        let halves = [0, shared.len() - 1].map(|sweep| {
+            let Progress { steps, layer } = own[sweep].as_ref().unwrap_or(&shared[sweep]);
+            (layer, &self.seam.sweeps[sweep].steps[*steps])
+        });
+        let next = AtomicUsize::new(0);
+        workers.par_iter_mut().with_max_len(1).try_for_each(|worker| {
+            let mut sources = [(); 2].map(|()| Sources::new(self.pool));
+            take_turns(&next, (units.end - units.start) as usize, |index| {
+                let unit = units.start + index as Unit;
+                if reported.flag(unit).load(Relaxed) {
+                    return Ok(());
+                }
+                let page = self.units.page(unit);
+                let pages = [page, self.seam.partner_page(page)];
+                for ((sources, (layer, step)), page) in sources.iter_mut().zip(halves).zip(pages) {
+                    sources.gather(layer, step, page, self.seam.paging.prefix(page))?;
+                }
+                self.work.report(unit, Subtotal::of(self.join_page(worker, page, &sources)?));
+                reported.flag(unit).store(true, Relaxed);
+                Ok(())
+            })
+        })
+    }
+
+    fn join_page(&self, worker: &mut Worker, page: Page, sources: &[Sources; 2]) -> Result<BigUint, Halt> {
+        let Worker { merger, joiner, lists: [lower, upper] } = worker;
+        // Unless a symmetry maps the page onto itself, every type in it is the least of a full orbit.
+        let common_weight = (self.seam.symmetries_of(page) == Some(1)).then(|| self.seam.symmetries());
+        let mut total = BigUint::ZERO;
+        for (own, own_sources) in sources[0].by_type() {
+            self.work.go_on()?;
+            let partner = self.seam.partner(own);
+            let partner_sources = sources[1].of(partner);
+            let weight = common_weight.unwrap_or_else(|| self.seam.weight(own));
+            if partner_sources.is_empty() || weight == 0 {
+                continue;
+            }
+            merger.merge(own, own_sources, lower)?;
+            merger.merge(partner, partner_sources, upper)?;
+            // The second list of a join is read once for each end, so it should be the shorter.
+            let (a, b) = if lower.len() < upper.len() {
+                (&mut *upper, &mut *lower)
+            } else {
+                (&mut *lower, &mut *upper)
+            };
+            if let Some(change) = self.seam.alignment(own) {
+                b.relabel(self.changes, change, own.paths());
+            }
+            for (i, a) in a.limbs().enumerate().filter(|(_, a)| !a.is_empty()) {
+                for (j, b) in b.limbs().enumerate().filter(|(_, b)| !b.is_empty()) {
+                    let tours =
+                        joiner.join(own.paths(), a, b, &mut merger.tally, self.work)? * u128::from(weight);
+                    if i + j == 0 {
+                        total += tours;
+                    } else {
+                        total += BigUint::from(tours) << (32 * (i + j));
+                    }
+                }
+            }
+        }
+        Ok(total)
+    }
+}
+
+/// Does the tasks that no other thread has taken. A failure leaves none for the others.
+fn take_turns(
+    next: &AtomicUsize,
+    tasks: usize,
+    mut task: impl FnMut(usize) -> Result<(), Halt>,
+) -> Result<(), Halt> {
+    let mut mine = std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&index| index < tasks);
+    mine.try_for_each(&mut task).inspect_err(|_| next.store(tasks, Relaxed))
+}

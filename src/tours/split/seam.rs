@@ -1,0 +1,123 @@
+//! The types on the separator: which of them fit together, and which are alike by symmetry.
+
+use super::cut::{Cut, Side};
+use super::pairing::Change;
+use super::sweep::Sweep;
+use super::types::{Page, PageSet, Paging, Slot, Type};
+use crate::board::{Square, Symmetry};
+
+/// The two halves of a board, as far as they are known without counting.
+pub(super) struct Seam {
+    pub cut: Cut,
+    pub paging: Paging,
+    /// The slot of each square of the separator, the sliced ones first.
+    pub separator: Vec<(Square, Slot)>,
+    pub sliced: usize,
+    /// The lower half, and the upper one unless the two are twins.
+    pub sweeps: Vec<Sweep>,
+    /// The degrees of a whole tour.
+    full: Type,
+    mirror: Option<Relabelling>,
+    half_turn: Option<Relabelling>,
+}
+
+/// Where a symmetry takes each slot.
+struct Relabelling(Vec<(Slot, Slot)>);
+
+impl Relabelling {
+    fn new(cut: &Cut, separator: &[(Square, Slot)], symmetry: Symmetry) -> Self {
+        let image = |square| symmetry.apply(cut.shape(), square);
+        let slot_of = |square| separator.iter().find(|&&(own, _)| own == square).map(|&(_, slot)| slot);
+        let squares =
+            separator.iter().map(|&(square, slot)| (slot, slot_of(image(square)).expect("symmetric")));
+        let swap = usize::from(!image(Square::new(0, 0)).is_even());
+        Self(squares.chain([0, 1].map(|colour| (Slot::APEX[colour], Slot::APEX[colour ^ swap]))).collect())
+    }
+
+    fn apply(&self, of: Type) -> Type {
+        Type(self.0.iter().map(|&(from, to)| of.degree(from) * to.one()).sum())
+    }
+}
+
+impl Seam {
+    /// Slices by whole orbits of the separator, of at least so many squares if there are as many.
+    pub fn new(cut: Cut, at_least: usize) -> Self {
+        let orbits = cut.separator();
+        let sliced = orbits.iter().fold(0, |sum, orbit| if sum < at_least { sum + orbit.len() } else { sum });
+        let slots = Slot::UPPER.rev().take(sliced).chain(Slot::LOWER.rev()).map(Slot);
+        let separator: Vec<_> = orbits.concat().into_iter().zip(slots).collect();
+        let paging = Paging::new(sliced, cut.ends);
+        let sides: &[Side] = if cut.has_twins() { &[Side::Lower] } else { &[Side::Lower, Side::Upper] };
+        let sweeps = sides.iter().map(|&side| Sweep::new(&cut, side, &separator, &paging, sliced)).collect();
+        let apex = [0, 1].map(|colour| u64::from(cut.ends[colour]) * Slot::APEX[colour].one());
+        let full = Type(separator.iter().map(|(_, slot)| 2 * slot.one()).chain(apex).sum());
+        let mirror = cut.has_mirror().then(|| Relabelling::new(&cut, &separator, Symmetry::Mirror));
+        let half_turn = cut.has_twins().then(|| Relabelling::new(&cut, &separator, Symmetry::HalfTurn));
+        Self { cut, paging, separator, sliced, sweeps, full, mirror, half_turn }
+    }
+
+    /// The most paths that can end on the separator and the apex.
+    pub fn most_paths(&self) -> usize {
+        (self.separator.len() + usize::from(self.cut.ends != [0, 0])) / 2
+    }
+
+    /// The type of the last sweep that fits a type of the first.
+    pub fn partner(&self, of: Type) -> Type {
+        let complement = Type(self.full.0 - of.0);
+        self.half_turn.as_ref().map_or(complement, |turn| turn.apply(complement))
+    }
+
+    pub fn partner_page(&self, of: Page) -> Page {
+        self.paging.page(self.partner(self.paging.prefix(of)))
+    }
+
+    /// The slot of the last sweep in which a path end of the first goes on.
+    pub fn partner_slot(&self, of: Slot) -> Slot {
+        let turned = self.half_turn.iter().flat_map(|turn| &turn.0).find(|&&(from, _)| from == of);
+        turned.filter(|_| !Slot::APEX.contains(&of)).map_or(of, |&(_, to)| to)
+    }
+
+    /// What brings the pairings of a type's partner into the order of its own ends.
+    pub fn alignment(&self, of: Type) -> Option<Change> {
+        self.half_turn
+            .as_ref()
+            .map(|_| if of.apex_is_end() { Change::ReverseBelowLast } else { Change::Reverse })
+    }
+
+    /// The images of a type under the symmetries that are used, itself first. Each has as many tours.
+    pub fn images(&self, of: Type) -> impl Iterator<Item = Type> {
+        let mirrored = [of].into_iter().chain(self.mirror.as_ref().map(|mirror| mirror.apply(of)));
+        mirrored
+            .flat_map(|image| [image].into_iter().chain(self.half_turn.as_ref().map(|_| self.partner(image))))
+    }
+
+    pub fn symmetries(&self) -> u32 {
+        self.images(Type(0)).count() as u32
+    }
+
+    /// The size of a type's orbit if it is the least in it, and otherwise 0.
+    pub fn weight(&self, of: Type) -> u32 {
+        let mut fixing = 0;
+        for image in self.images(of) {
+            if image < of {
+                return 0;
+            }
+            fixing += u32::from(image == of);
+        }
+        self.symmetries() / fixing
+    }
+
+    /// How many symmetries map a page onto itself, unless one maps it onto an earlier page.
+    pub fn symmetries_of(&self, page: Page) -> Option<u32> {
+        let prefix = self.paging.prefix(page).0;
+        let mut images = self.images(Type(prefix)).map(|image| image.0 & !Type::LOWER);
+        images.try_fold(0, |fixing, image| (image >= prefix).then(|| fixing + u32::from(image == prefix)))
+    }
+
+    /// The pages that a sweep must reach for these to be joined.
+    pub fn wanted(&self, sweep: usize, pages: impl Iterator<Item = Page> + Clone) -> PageSet {
+        let own = pages.clone().filter(|_| sweep == 0);
+        let partners = pages.filter(|_| sweep + 1 == self.sweeps.len()).map(|page| self.partner_page(page));
+        PageSet::new(&self.paging, own.chain(partners))
+    }
+}

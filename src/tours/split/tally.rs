@@ -1,0 +1,74 @@
+//! Adds up counts by pairing.
+
+use super::pairing::{PAIRINGS, Rank};
+
+/// Pairings of at most so many paths have a cell each. Longer ones are sorted.
+const DENSE_PATHS: usize = 8;
+
+/// Sums for the pairings of one number of paths. What is added under the rank of a cycle is dropped.
+#[derive(Default)]
+pub(super) struct Tally {
+    paths: usize,
+    /// All zero between uses.
+    cells: Vec<u64>,
+    /// The first `found` are the cells that are not zero.
+    ranks: Vec<Rank>,
+    found: usize,
+    loose: Vec<(Rank, u64)>,
+}
+
+impl Tally {
+    /// The bytes of the cells for so many paths.
+    pub fn cell_bytes(paths: usize) -> usize {
+        (PAIRINGS[paths.min(DENSE_PATHS)] as usize + 1) * (size_of::<u64>() + size_of::<Rank>())
+    }
+
+    /// The most sums that it holds after so many were added.
+    pub fn most_sums(paths: usize, added: usize) -> usize {
+        if paths <= DENSE_PATHS { added.min(PAIRINGS[paths] as usize) } else { added }
+    }
+
+    #[inline]
+    pub fn begin(&mut self, paths: usize) {
+        self.paths = paths;
+        if paths <= DENSE_PATHS {
+            let cycle = PAIRINGS[paths] as usize;
+            if self.cells.len() <= cycle {
+                (self.cells, self.ranks) = (vec![0; cycle + 1], vec![0; cycle + 1]);
+            }
+            // A cell that starts above zero is never listed.
+            self.cells[cycle] = 1;
+        }
+    }
+
+    /// Adds counts that are not zero. The caller keeps the total of all below 2^64 − 1.
+    #[inline(always)]
+    pub fn add(&mut self, counts: impl Iterator<Item = (Rank, u64)>) {
+        if self.paths > DENSE_PATHS {
+            return self.loose.extend(counts.filter(|&(rank, _)| rank != PAIRINGS[self.paths]));
+        }
+        let (cells, ranks, mut found) = (&mut self.cells[..], &mut self.ranks[..], self.found);
+        for (rank, count) in counts {
+            let cell = &mut cells[rank as usize];
+            ranks[found] = rank;
+            found += usize::from(*cell == 0);
+            *cell += count;
+        }
+        self.found = found;
+    }
+
+    /// Appends what `keep` makes of each sum that is not zero, and ends this use.
+    #[inline(always)]
+    pub fn drain<T>(&mut self, out: &mut Vec<T>, mut keep: impl FnMut(Rank, u64) -> T) {
+        if self.paths > DENSE_PATHS {
+            self.loose.sort_unstable_by_key(|&(rank, _)| rank);
+            let runs = self.loose.chunk_by(|a, b| a.0 == b.0);
+            out.extend(runs.map(|run| keep(run[0].0, run.iter().map(|&(_, count)| count).sum())));
+            return self.loose.clear();
+        }
+        let cells = &mut self.cells[..];
+        let ranks = &self.ranks[..std::mem::take(&mut self.found)];
+        out.extend(ranks.iter().map(|&rank| keep(rank, std::mem::take(&mut cells[rank as usize]))));
+        cells[PAIRINGS[self.paths] as usize] = 0;
+    }
+}

@@ -1,10 +1,8 @@
 //! What a kernel is given besides its units: a memory budget, a stop flag and somewhere to report.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-
-use rayon::prelude::*;
+use std::sync::{Arc, OnceLock};
 
 use super::{Bytes, Subtotal, Unit};
 use crate::error::{Error, Result};
@@ -25,8 +23,20 @@ impl Stop {
     }
 
     /// Whether the flag has been raised.
+    #[inline]
     pub fn is_raised(&self) -> bool {
         self.0.load(Relaxed)
+    }
+
+    /// Fails once the flag has been raised.
+    #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.is_raised() { Err(Error::stopped("the count was stopped")) } else { Ok(()) }
+    }
+
+    /// The flag itself, for a signal handler to raise.
+    pub(crate) fn flag(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.0)
     }
 }
 
@@ -55,7 +65,7 @@ impl<'a> Work<'a> {
     /// Fails once the count has been asked to stop. Call it at least ten times a second.
     #[inline]
     pub fn go_on(&self) -> Result<()> {
-        if self.stop.is_raised() { Err(Error::stopped("the count was stopped")) } else { Ok(()) }
+        self.stop.check()
     }
 
     /// Hands in the subtotal of a finished unit.
@@ -73,21 +83,27 @@ impl<'a> Work<'a> {
         count: impl Fn(&mut Scratch, Unit) -> Result<Subtotal> + Sync,
     ) -> Result<()> {
         let next = AtomicU64::new(units.start);
-        (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).try_for_each(|_| {
+        let failure = OnceLock::new();
+        let take_turns = || {
             let mut own = None;
-            loop {
-                let unit = next.fetch_add(1, Relaxed);
-                if unit >= units.end {
-                    return Ok(());
-                }
+            while let unit = next.fetch_add(1, Relaxed)
+                && unit < units.end
+            {
                 match self.go_on().and_then(|()| count(own.get_or_insert_with(&scratch), unit)) {
                     Ok(subtotal) => self.report(unit, subtotal),
                     Err(error) => {
+                        failure.get_or_init(|| error);
                         next.fetch_max(units.end, Relaxed);
-                        return Err(error);
                     }
                 }
             }
-        })
+        };
+        // In a scope only the caller waits for the others, so they are free for the next batch at once.
+        let helpers = (rayon::current_num_threads() as u64).min(units.end.saturating_sub(units.start));
+        rayon::scope(|scope| {
+            (1..helpers).for_each(|_| scope.spawn(|_| take_turns()));
+            take_turns();
+        });
+        failure.into_inner().map_or(Ok(()), Err)
     }
 }

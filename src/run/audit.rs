@@ -1,0 +1,146 @@
+//! Counts units of a journal again, with the plain twin of the kernel that first counted them.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Mutex;
+
+use rayon::ThreadPool;
+
+use super::journal::Reader;
+use super::worker::guarded;
+use super::{Bytes, Plan, Stop, Subtotal, Unit, Work};
+use crate::error::{Result, refuse};
+
+/// So many units are read before they are counted, which bounds the memory of a full audit.
+const LOT: usize = 1 << 16;
+
+/// Which units to audit.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selection {
+    /// So many, drawn evenly without repeats, or all if there are no more.
+    pub sample: u64,
+    pub seed: u64,
+    pub host: Option<String>,
+    /// Only these, if there are any.
+    pub units: BTreeSet<Unit>,
+}
+
+/// What a journal says of one unit.
+#[derive(Clone, Debug)]
+pub(crate) struct Testimony {
+    pub unit: Unit,
+    pub subtotal: Subtotal,
+    pub host: String,
+    pub line: u64,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Findings {
+    /// The units that could have been drawn.
+    pub eligible: u64,
+    /// The units that are only part of a sum, in a compact journal.
+    pub summed: u64,
+    /// The units that are to be audited, and those that have been.
+    pub drawn: u64,
+    pub audited: u64,
+    /// Each unit that differs, with its true subtotal.
+    pub wrong: Vec<(Testimony, Subtotal)>,
+}
+
+pub(crate) struct Auditor<'a> {
+    pub plan: &'a dyn Plan,
+    pub pool: &'a ThreadPool,
+    pub memory: Bytes,
+    /// Called after each unit.
+    pub watcher: &'a (dyn Fn(&Findings) + Sync),
+}
+
+impl Auditor<'_> {
+    pub fn audit(&self, path: &Path, selection: &Selection) -> Result<Findings> {
+        let mut findings = Findings::default();
+        findings.summed = each_eligible(path, selection, |_| {
+            findings.eligible += 1;
+            Ok(())
+        })?;
+        require_something(path, selection, &findings)?;
+        findings.drawn = selection.sample.min(findings.eligible);
+
+        // Knuth's selection sampling: take each with the chance (still wanted) / (still to come).
+        let mut random = fastrand::Rng::with_seed(selection.seed);
+        let (mut wanted, mut to_come) = (findings.drawn, findings.eligible);
+        let (findings, mut lot) = (Mutex::new(findings), Vec::new());
+        each_eligible(path, selection, |testimony| {
+            if wanted > 0 {
+                if random.u64(..to_come) < wanted {
+                    lot.push(testimony);
+                    wanted -= 1;
+                }
+                to_come -= 1;
+            }
+            if lot.len() == LOT { self.recount(&std::mem::take(&mut lot), &findings) } else { Ok(()) }
+        })?;
+        self.recount(&lot, &findings)?;
+        let mut findings = findings.into_inner().unwrap();
+        findings.wrong.sort_by_key(|(testimony, _)| testimony.unit);
+        Ok(findings)
+    }
+
+    fn recount(&self, lot: &[Testimony], findings: &Mutex<Findings>) -> Result<()> {
+        let judge = |index: u64, truth: Subtotal| {
+            let (testimony, mut findings) = (&lot[index as usize], findings.lock().unwrap());
+            findings.audited += 1;
+            if truth != testimony.subtotal {
+                findings.wrong.push((testimony.clone(), truth));
+            }
+            (self.watcher)(&findings);
+        };
+        let stop = Stop::new();
+        let work = Work::new(self.memory, &stop, &judge);
+        let recount = |index: u64| guarded(|| self.plan.recount(lot[index as usize].unit, &work));
+        let mut indices = 0..lot.len() as u64;
+        self.pool.install(|| match self.plan.exclusive() {
+            true => indices.try_for_each(|index| recount(index).map(|truth| judge(index, truth))),
+            false => work.each(indices, || (), |(), index| recount(index)),
+        })
+    }
+}
+
+/// Visits the units that a selection allows, and returns the number of those that are hidden in sums.
+fn each_eligible(
+    path: &Path,
+    selection: &Selection,
+    mut visit: impl FnMut(Testimony) -> Result<()>,
+) -> Result<u64> {
+    let mut summed = 0;
+    Reader::open(path)?.tally(&Stop::new(), |record, line| {
+        let host = &record.by.host;
+        for (units, subtotal) in record.entries() {
+            let unit = units.start;
+            if units.end - unit > 1 {
+                summed += units.end - unit;
+            } else if selection.host.as_ref().is_none_or(|wanted| wanted == host)
+                && (selection.units.is_empty() || selection.units.contains(&unit))
+            {
+                visit(Testimony { unit, subtotal: subtotal.clone(), host: host.clone(), line })?;
+            }
+        }
+        Ok(())
+    })?;
+    Ok(summed)
+}
+
+/// An audit of nothing must not look like one that passed.
+fn require_something(path: &Path, selection: &Selection, findings: &Findings) -> Result<()> {
+    let path = path.display();
+    match &selection.host {
+        _ if findings.eligible >= (selection.units.len() as u64).max(1) => Ok(()),
+        _ if findings.summed > 0 => {
+            refuse!(
+                "{path} is compact, and has only sums of those units; audit the journals that it came from"
+            )
+        }
+        _ if !selection.units.is_empty() => refuse!("{path} does not have every --unit that was asked for"),
+        Some(host) => refuse!("{path} has no unit from {host:?}; `bezzel status` lists its hosts"),
+        None => refuse!("{path} has no finished unit to audit"),
+    }
+}

@@ -1,0 +1,192 @@
+//! The one loop behind every count: hand out batches, add up the records, keep the journal.
+
+use std::time::{Duration, SystemTime};
+
+use super::crew::{Crew, Message, Order};
+use super::journal::Journal;
+use super::ledger::Ledger;
+use super::progress::saturating_seconds;
+use super::record::Record;
+use super::scheduler::{Scheduler, cost_of};
+use super::units::UnitSet;
+use super::{Plan, Progress, Stop};
+use crate::error::{Error, ErrorKind, Result};
+
+/// How often the stop flag and the journal are looked after, and progress is shown.
+const TICK: Duration = Duration::from_millis(100);
+
+/// How long the workers have to hand in what they have finished, when a count is cut short.
+const GRACE: Duration = Duration::from_millis(400);
+
+/// What a run is to do, and where its results go.
+pub(crate) struct Task<'a> {
+    pub plan: &'a dyn Plan,
+    /// The units to count. Those that the ledger has already are skipped.
+    pub share: &'a UnitSet,
+    pub ledger: &'a mut Ledger,
+    pub journal: Option<&'a mut Journal>,
+    pub stop: &'a Stop,
+    pub watcher: &'a mut dyn FnMut(&Progress),
+}
+
+/// Runs a task to its end, or until something stops it. Either way every unit that was reported is in the
+/// ledger and on the disk, and the workers have been told to leave.
+pub(crate) fn coordinate(task: Task, crew: &mut dyn Crew) -> Result<()> {
+    let pending = task.share.clone().without(&task.ledger.done);
+    let workers = crew.members().len();
+    let mut coordinator = Coordinator {
+        run: task.ledger.run.saturating_add(1),
+        elapsed_before: task.ledger.elapsed,
+        units_before: task.share.len() - pending.len(),
+        units_this_run: 0,
+        share_cost: cost_of(task.plan, task.share),
+        scheduler: Scheduler::new(task.plan, pending, crew.members()),
+        ready: vec![true; workers],
+        present: workers,
+        task,
+        crew,
+    };
+    let counted = coordinator.count();
+    // After a signal there may be only moments to live, so the disk comes first.
+    let saved = coordinator.save();
+    let trusted = counted.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Stopped);
+    let dismissed = coordinator.dismiss(trusted && saved.is_ok(), counted.is_ok());
+    coordinator.show_progress();
+    if trusted { saved.and(dismissed).and(counted) } else { counted }
+}
+
+struct Coordinator<'a, 'c> {
+    task: Task<'a>,
+    crew: &'c mut dyn Crew,
+    scheduler: Scheduler<'a>,
+    /// Which workers have room for a batch.
+    ready: Vec<bool>,
+    /// How many workers have not left.
+    present: usize,
+    run: u32,
+    elapsed_before: Duration,
+    units_before: u64,
+    units_this_run: u64,
+    share_cost: f64,
+}
+
+impl Coordinator<'_, '_> {
+    fn count(&mut self) -> Result<()> {
+        self.task.stop.check()?;
+        (0..self.ready.len()).for_each(|worker| self.supply(worker));
+        let mut next_tick = TICK;
+        while !self.scheduler.is_finished() {
+            self.task.stop.check()?;
+            if let Some((worker, message)) = self.crew.receive(next_tick.saturating_sub(self.crew.now())) {
+                self.take(worker, message)?;
+                self.supply(worker);
+            }
+            if self.present < self.ready.len() {
+                return Err(Error::failed("a worker left before the count was done"));
+            }
+            if self.crew.now() >= next_tick {
+                self.task.journal.as_mut().map_or(Ok(()), |journal| journal.tend())?;
+                self.show_progress();
+                next_tick = self.crew.now() + TICK;
+            }
+        }
+        Ok(())
+    }
+
+    fn supply(&mut self, worker: usize) {
+        if self.ready[worker]
+            && let Some(batch) = self.scheduler.assign(worker, self.crew.now())
+        {
+            self.ready[worker] = false;
+            self.crew.send(worker, Order::Count(batch));
+        }
+    }
+
+    fn take(&mut self, worker: usize, message: Message) -> Result<()> {
+        let taken = match message {
+            Message::Counted(record) => match self.vet(worker, &record) {
+                Ok(()) => return self.enter(*record),
+                Err(error) => Err(error),
+            },
+            Message::Ended(batch) => self.scheduler.close(worker, batch),
+            Message::Failed(fault) => Err(fault.into()),
+            Message::Ready => {
+                self.ready[worker] = true;
+                Ok(())
+            }
+            Message::Left => {
+                self.present -= 1;
+                Ok(())
+            }
+        };
+        taken.map_err(|error| match self.crew.members() {
+            [_] => error,
+            members => error.at(format_args!("rank {worker} on {}", members[worker].host)),
+        })
+    }
+
+    fn vet(&mut self, worker: usize, record: &Record) -> Result<()> {
+        self.scheduler.credit(worker, &record.units, self.crew.now())?;
+        let flaw = record.flaw(self.task.plan.units());
+        flaw.map_or(Ok(()), |flaw| Err(Error::failed(format!("a worker sent a bad record: {flaw}"))))
+    }
+
+    fn enter(&mut self, record: Record) -> Result<()> {
+        let record = Record {
+            run: self.run,
+            elapsed_ms: self.elapsed().as_millis() as u64,
+            time: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(),
+            ..record
+        };
+        self.task.ledger.add(&record).map_err(Error::failed)?;
+        self.units_this_run += record.subtotals.len() as u64;
+        if let Some(journal) = &mut self.task.journal {
+            journal.append(record);
+        }
+        Ok(())
+    }
+
+    fn save(&mut self) -> Result<()> {
+        self.task.journal.as_mut().map_or(Ok(()), |journal| journal.save())
+    }
+
+    /// Tells the workers to leave, and takes their last records if they are `wanted`.
+    fn dismiss(&mut self, wanted: bool, finished: bool) -> Result<()> {
+        (0..self.ready.len()).for_each(|worker| self.crew.send(worker, Order::Leave));
+        if !wanted {
+            return Ok(());
+        }
+        let deadline = self.crew.now() + GRACE;
+        while self.present > 0 && (finished || self.crew.now() < deadline) {
+            match self.crew.receive(TICK) {
+                Some((_, Message::Failed(_))) | None => {}
+                Some((worker, message)) => self.take(worker, message)?,
+            }
+        }
+        self.save()
+    }
+
+    fn elapsed(&self) -> Duration {
+        self.elapsed_before.saturating_add(self.crew.now())
+    }
+
+    fn show_progress(&mut self) {
+        let (left, finished) = (self.scheduler.cost_left(), self.scheduler.is_finished());
+        let (done, begun) = (self.scheduler.cost_done(), self.scheduler.cost_begun());
+        // The first units to end are the quick ones, while others may be nearly done and not yet seen.
+        let enough = self.task.plan.exclusive() || self.units_this_run >= self.scheduler.threads();
+        let speed = self.scheduler.speed().filter(|_| enough);
+        let progress = Progress {
+            done: if finished { 1.0 } else { (1.0 - left / self.share_cost).clamp(0.0, 1.0) },
+            units_done: self.units_before + self.units_this_run,
+            units: self.task.share.len(),
+            elapsed: self.elapsed(),
+            time_left: speed.map(|speed| saturating_seconds(left / speed)),
+            least_time_left: saturating_seconds(
+                self.crew.now().as_secs_f64() * (left + done - begun) / begun,
+            ),
+            units_this_run: self.units_this_run,
+        };
+        (self.task.watcher)(&progress);
+    }
+}

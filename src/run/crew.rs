@@ -1,0 +1,71 @@
+//! What the coordinator and its workers say to each other, be they threads, ranks or simulated.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Unit;
+use super::record::Record;
+use crate::error::{Error, ErrorKind};
+
+/// The workers of one count, numbered from 0. A worker is a process with a pool of threads.
+pub(crate) trait Crew {
+    fn members(&self) -> &[Member];
+
+    /// The time since the count began.
+    fn now(&self) -> Duration;
+
+    fn send(&mut self, worker: usize, order: Order);
+
+    /// The next message from any worker, if one comes soon enough.
+    fn receive(&mut self, patience: Duration) -> Option<(usize, Message)>;
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Member {
+    pub host: String,
+    pub threads: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Order {
+    /// Count this batch after those that you have.
+    Count(Range<Unit>),
+    /// Report what is finished and leave, without waiting for the rest.
+    Leave,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Message {
+    Counted(Box<Record>),
+    /// The kernel has returned from a batch, and all that it reported has been sent.
+    Ended(Range<Unit>),
+    /// The worker has begun its last batch, and has room for another.
+    Ready,
+    Failed(Fault),
+    /// The answer to [`Order::Leave`], and the worker's last word.
+    Left,
+}
+
+/// An [`Error`] that can travel between processes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Fault {
+    kind: usize,
+    message: String,
+}
+
+const KINDS: [ErrorKind; 4] = [ErrorKind::Failed, ErrorKind::Usage, ErrorKind::Io, ErrorKind::Stopped];
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        let kind = KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or(0);
+        Self { kind, message: error.to_string() }
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::new(KINDS[fault.kind], fault.message)
+    }
+}

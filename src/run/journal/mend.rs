@@ -1,0 +1,102 @@
+//! Takes records out of a journal, so that their units are counted again.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::{Claim, Draft, Reader, beside, failure};
+use crate::error::{Result, refuse};
+use crate::run::Stop;
+use crate::run::record::Record;
+use crate::run::units::UnitSet;
+
+/// Which records are to go.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Distrust {
+    /// Damaged ones, and all that share a unit with another.
+    pub damaged: bool,
+    /// All that these hosts wrote.
+    pub hosts: Vec<String>,
+}
+
+/// What [`mend`] did.
+pub(crate) struct Mended {
+    pub dropped: u64,
+    /// Where the journal is kept as it was.
+    pub copy: PathBuf,
+}
+
+/// Rewrites a journal without the distrusted records. If it has none, it is left alone.
+pub(crate) fn mend(path: &Path, distrust: &Distrust, stop: &Stop) -> Result<Option<Mended>> {
+    let header = Reader::open(path)?.header;
+    let claim = Claim::take(path, stop)?;
+    let repeated = survey(path, distrust, stop)?;
+
+    let mut draft = Draft::begin(path, &header)?;
+    let mut dropped = 0;
+    each_line(path, stop, |line| {
+        let Some(record) = line else {
+            dropped += 1;
+            return Ok(());
+        };
+        let by_host = distrust.hosts.contains(&record.by.host);
+        let goes = record.units.iter().any(|run| by_host || repeated.meets(run.clone()));
+        dropped += u64::from(goes);
+        // The time was spent all the same.
+        draft.add(if goes { record.emptied() } else { record })
+    })?;
+    if dropped == 0 {
+        return Ok(None);
+    }
+    let copy = keep_copy(path)?;
+    claim.confirm()?;
+    draft.replace()?;
+    Ok(Some(Mended { dropped, copy }))
+}
+
+/// Checks that the request can be met, and finds the units that are in two records: either may be wrong.
+fn survey(path: &Path, distrust: &Distrust, stop: &Stop) -> Result<UnitSet> {
+    if !distrust.damaged {
+        Reader::open(path)?.tally(stop, |_, _| Ok(()))?;
+    }
+    let (mut seen, mut repeated, mut hosts) = (UnitSet::default(), UnitSet::default(), BTreeSet::new());
+    each_line(path, stop, |line| {
+        let Some(record) = line else { return Ok(()) };
+        if record.summed && !distrust.hosts.is_empty() {
+            refuse!(
+                "{} is compact, and no longer says which host counted what; use the journals that it came from",
+                path.display()
+            );
+        }
+        for run in record.units {
+            repeated.extend(seen.within(run.clone()));
+            seen.insert(run);
+        }
+        hosts.insert(record.by.host);
+        Ok(())
+    })?;
+    match distrust.hosts.iter().find(|&host| !hosts.contains(host)) {
+        Some(host) => {
+            refuse!("{} has nothing from {host:?}; `bezzel status` lists its hosts", path.display())
+        }
+        None => Ok(repeated),
+    }
+}
+
+/// Visits each record, with `None` for a damaged line.
+fn each_line(path: &Path, stop: &Stop, mut visit: impl FnMut(Option<Record>) -> Result<()>) -> Result<()> {
+    let mut reader = Reader::open(path)?;
+    while let Some(line) = reader.next_line()? {
+        stop.check()?;
+        visit(line.ok())?;
+    }
+    Ok(())
+}
+
+fn keep_copy(path: &Path) -> Result<PathBuf> {
+    let mut names = (1..).map(|number| beside(path, &format!("{number}.bak")));
+    let copy = names.find(|name| name.symlink_metadata().is_err()).expect("some name is free");
+    let copied = fs::copy(path, &copy).and_then(|_| File::open(&copy)?.sync_all());
+    copied.inspect_err(|_| drop(fs::remove_file(&copy))).map_err(failure("write", &copy))?;
+    Ok(copy)
+}

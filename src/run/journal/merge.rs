@@ -1,0 +1,248 @@
+//! Joins the journals of one count.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::{Claim, Draft, Header, Reader, quoted};
+use crate::error::{Error, Result, refuse};
+use crate::run::ledger::Ledger;
+use crate::run::record::{Record, spell};
+use crate::run::units::{UnitSet, in_words};
+use crate::run::{Shard, Stop, Subtotal, Unit};
+
+/// The overlap is compared so many units at a time, to bound the memory.
+const WINDOW: usize = 2_000_000;
+
+/// A compact journal has a sum for each of so many equal parts of the plan, and more only for its gaps.
+const COMPACT_PARTS: u64 = 256;
+
+/// Journals that have been found sound, and in agreement.
+pub(crate) struct Merger {
+    /// The header of the whole count.
+    pub header: Header,
+    pub shards: Vec<Shard>,
+    /// The units that are in more than one journal.
+    pub overlap: u64,
+    /// Those of them that two different hosts have counted.
+    pub confirmed: u64,
+    /// Each file, and how much of it was there at first: its run may still be going on.
+    inputs: Vec<(PathBuf, u64)>,
+    done: UnitSet,
+}
+
+/// The first record that was seen for some units of the overlap.
+struct Witness {
+    end: Unit,
+    subtotal: Subtotal,
+    host: String,
+    input: usize,
+    line: u64,
+    seconded: bool,
+    confirmed: bool,
+}
+
+impl Merger {
+    /// Reads the journals, of which there is at least one, and compares them where they overlap.
+    pub fn new(paths: &[PathBuf]) -> Result<Self> {
+        let mut header = Reader::open(&paths[0])?.header;
+        header.shard = None;
+        let (shards, inputs, done) = Default::default();
+        let mut merger = Self { header, shards, overlap: 0, confirmed: 0, inputs, done };
+        let mut overlap = UnitSet::default();
+        for path in paths {
+            let mut reader = Reader::open(path)?;
+            let place = format_args!("{} cannot be merged with {}", path.display(), paths[0].display());
+            reader.header.require_same_count(&merger.header).map_err(|error| error.at(place))?;
+            for run in reader.tally(&Stop::new(), |_, _| Ok(()))?.done.runs() {
+                overlap.extend(merger.done.within(run.clone()));
+                merger.done.insert(run);
+            }
+            merger.shards.extend(reader.header.shard);
+            merger.inputs.push((path.clone(), reader.kept()));
+        }
+        merger.overlap = overlap.len();
+        let starts: Vec<_> = overlap.runs().flatten().step_by(WINDOW).chain([Unit::MAX]).collect();
+        for window in starts.windows(2) {
+            merger.confirmed += merger.compare(&overlap, window[0]..window[1])?;
+        }
+        Ok(merger)
+    }
+
+    /// Compares the subtotals whose first unit in the overlap is in a window. Returns the units confirmed.
+    fn compare(&self, overlap: &UnitSet, window: Range<Unit>) -> Result<u64> {
+        let mut witnesses = HashMap::new();
+        self.each_record(|record, input, line| {
+            for (units, subtotal) in record.entries() {
+                if !overlap.within(units.clone()).next().is_some_and(|part| window.contains(&part.start)) {
+                    continue;
+                }
+                let (end, subtotal, host) = (units.end, subtotal.clone(), record.by.host.clone());
+                let second = Witness { end, subtotal, host, input, line, seconded: false, confirmed: false };
+                match witnesses.entry(units.start) {
+                    Entry::Vacant(place) => drop(place.insert(second)),
+                    Entry::Occupied(mut first) => self.confront(units, first.get_mut(), &second)?,
+                }
+            }
+            Ok(())
+        })?;
+        if let Some((&start, lone)) = witnesses.iter().find(|(_, witness)| !witness.seconded) {
+            return Err(self.incomparable(start..lone.end, lone));
+        }
+        Ok(witnesses
+            .iter()
+            .filter(|(_, witness)| witness.confirmed)
+            .map(|(start, witness)| witness.end - start)
+            .sum())
+    }
+
+    fn confront(&self, units: Range<Unit>, first: &mut Witness, second: &Witness) -> Result<()> {
+        if first.end != second.end {
+            return Err(self.incomparable(units, second));
+        }
+        if first.subtotal != second.subtotal {
+            let says = |witness: &Witness| {
+                let (path, host) = (self.inputs[witness.input].0.display(), &witness.host);
+                format!("{path} line {} (host {host:?}) has {}", witness.line, spell(&witness.subtotal))
+            };
+            return Err(Error::failed(format!(
+                "two records disagree on {}: {}, and {}. Nothing was written; `bezzel audit FILE --unit {}` \
+                 shows which is wrong",
+                in_words(&units),
+                says(first),
+                says(second),
+                units.start
+            )));
+        }
+        first.seconded = true;
+        // A sum in a compact journal names no host.
+        first.confirmed |= first.host != second.host && !first.host.is_empty() && !second.host.is_empty();
+        Ok(())
+    }
+
+    fn incomparable(&self, units: Range<Unit>, witness: &Witness) -> Error {
+        Error::usage(format!(
+            "the subtotal of {} in {} overlaps another without having the same units, since one of them is \
+             compact; merge the journals that it came from",
+            in_words(&units),
+            self.inputs[witness.input].0.display()
+        ))
+    }
+
+    fn each_record(&self, mut visit: impl FnMut(Record, usize, u64) -> Result<()>) -> Result<()> {
+        self.inputs.iter().enumerate().try_for_each(|(input, (path, size))| {
+            let mut reader = Reader::open_up_to(path, *size)?;
+            reader.tally(&Stop::new(), |record, line| visit(record, input, line)).map(drop)
+        })
+    }
+
+    /// Adds up the journals with each unit once, and shows `visit` the records that are left by that.
+    pub fn tally(&self, mut visit: impl FnMut(Record) -> Result<()>) -> Result<Ledger> {
+        let mut ledger = Ledger::default();
+        let mut idle_records = HashSet::new();
+        self.each_record(|record, _, _| {
+            let mut fresh = Record { run: 0, ..record.emptied() };
+            for (units, subtotal) in record.entries().filter(|(units, _)| !ledger.done.meets(units.clone())) {
+                fresh.push(units, subtotal.clone());
+            }
+            if fresh.units.is_empty() && !(record.units.is_empty() && idle_records.insert(fresh.clone())) {
+                return Ok(());
+            }
+            ledger.add(&fresh).map_err(Error::failed)?;
+            visit(fresh)
+        })?;
+        match ledger.done == self.done {
+            true => Ok(ledger),
+            false => Err(Error::io("a journal was rewritten during the merge; try again")),
+        }
+    }
+
+    /// Writes the merged journal.
+    pub fn write(&self, output: &Output) -> Result<Ledger> {
+        let mut draft = Draft::begin(&output.path, &self.header)?;
+        let ledger = match output.compact {
+            true => self.compact(&mut draft)?,
+            false => self.tally(|record| draft.add(record))?,
+        };
+        match &output.claim {
+            Some(claim) => claim.confirm().and_then(|()| draft.replace())?,
+            None if draft.create()? => {}
+            None => refuse!("{} exists already; name another --output", output.path.display()),
+        }
+        Ok(ledger)
+    }
+
+    /// Writes one sum for each run of neighbouring units, and the CPU time of each host.
+    fn compact(&self, draft: &mut Draft) -> Result<Ledger> {
+        let part = self.header.units.div_ceil(COMPACT_PARTS).max(1);
+        // By first unit, the end and the sum of the pieces so far. Neighbours join within a part.
+        let mut sums = BTreeMap::<Unit, (Unit, Subtotal)>::new();
+        let mut time = 0;
+        let ledger = self.tally(|record| {
+            time = time.max(record.time);
+            for (units, subtotal) in record.entries() {
+                let (mut end, mut sum) = (units.end, subtotal.clone());
+                if end % part != 0
+                    && let Some((further, more)) = sums.remove(&end)
+                {
+                    end = further;
+                    sum += &more;
+                }
+                match sums.range_mut(..units.start).next_back() {
+                    Some((_, before)) if before.0 == units.start && units.start % part != 0 => {
+                        before.0 = end;
+                        before.1 += &sum;
+                    }
+                    _ => drop(sums.insert(units.start, (end, sum))),
+                }
+            }
+            Ok(())
+        })?;
+
+        let blank = Record { elapsed_ms: ledger.elapsed.as_millis() as u64, time, ..Record::default() };
+        for (origin, contribution) in ledger.origins.iter().filter(|(origin, _)| !origin.host.is_empty()) {
+            let cpu_ms = contribution.cpu_time.as_millis() as u64;
+            draft.add(Record { by: origin.clone(), cpu_ms, ..blank.clone() })?;
+        }
+        for line in sums.into_iter().collect::<Vec<_>>().chunks(16) {
+            let mut record = Record { summed: true, ..blank.clone() };
+            line.iter().for_each(|(start, (end, sum))| record.push(*start..*end, sum.clone()));
+            draft.add(record)?;
+        }
+        Ok(ledger)
+    }
+}
+
+/// Where a merged journal goes.
+pub(crate) struct Output {
+    path: PathBuf,
+    compact: bool,
+    /// Held on a file that is to be replaced.
+    claim: Option<Claim>,
+}
+
+impl Output {
+    /// An existing file is replaced only if nothing is lost by that. Call this before the inputs are read.
+    pub fn new(path: &Path, compact: bool, inputs: &[PathBuf]) -> Result<Self> {
+        let Ok(real) = fs::canonicalize(path) else {
+            return Ok(Self { path: path.into(), compact, claim: None });
+        };
+        if compact {
+            refuse!(
+                "{} exists already, and a compact journal replaces nothing; name a new file",
+                path.display()
+            );
+        }
+        if !inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == real)) {
+            refuse!(
+                "{} exists already; name a new file, or add {} to the journals to be merged",
+                path.display(),
+                quoted(path)
+            );
+        }
+        Reader::open(path)?;
+        Ok(Self { path: path.into(), compact, claim: Some(Claim::take(path, &Stop::new())?) })
+    }
+}

@@ -1,0 +1,124 @@
+//! Reads a journal line by line, in constant memory.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Take};
+use std::path::{Path, PathBuf};
+
+use super::format::{Header, unseal};
+use super::{failure, quoted};
+use crate::error::{Error, Result, refuse};
+use crate::run::Stop;
+use crate::run::ledger::Ledger;
+use crate::run::record::Record;
+
+/// Far longer than any header. It keeps a large file of another kind out of memory.
+const LONGEST_HEADER: u64 = 16 << 20;
+
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+/// A pass over the records that a journal had when it was opened.
+pub(crate) struct Reader {
+    pub header: Header,
+    lines: Lines,
+}
+
+struct Lines {
+    path: PathBuf,
+    input: BufReader<Take<File>>,
+    /// The last line read, with its line break if it has one.
+    bytes: Vec<u8>,
+    number: u64,
+    /// The length of the file up to the end of the last line that was not torn.
+    kept: u64,
+}
+
+impl Lines {
+    /// Moves on to the next line that is not blank, if there is one.
+    fn advance(&mut self, longest: u64) -> Result<bool> {
+        loop {
+            self.bytes.clear();
+            let read = self.input.by_ref().take(longest).read_until(b'\n', &mut self.bytes);
+            self.kept += read.map_err(failure("read", &self.path))? as u64;
+            self.number += 1;
+            if self.bytes.is_empty() || !self.text().is_empty() {
+                return Ok(!self.bytes.is_empty());
+            }
+        }
+    }
+
+    fn text(&self) -> &[u8] {
+        self.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.bytes).trim_ascii()
+    }
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::open_up_to(path, u64::MAX)
+    }
+
+    /// Opens the start of a file, so that a second pass sees what the first did, though the file grows.
+    pub(super) fn open_up_to(path: &Path, limit: u64) -> Result<Self> {
+        let unreadable = |cause: io::Error| Error::usage(format!("cannot read {}: {cause}", path.display()));
+        let metadata = fs::metadata(path).map_err(unreadable)?;
+        if !metadata.is_file() {
+            refuse!("{} is not a plain file, so it cannot be a journal", path.display());
+        }
+        let file = File::open(path).map_err(unreadable)?.take(limit.min(metadata.len()));
+        let input = BufReader::with_capacity(1 << 16, file);
+        let mut lines = Lines { path: path.into(), input, bytes: Vec::new(), number: 0, kept: 0 };
+        if !lines.advance(LONGEST_HEADER)? {
+            refuse!("{} is empty, so it is not a journal; remove it, or name another file", path.display());
+        }
+        Ok(Self { header: Header::parse(lines.text()).map_err(|error| error.at(path.display()))?, lines })
+    }
+
+    /// The next record, or what is wrong with its line. A torn last line is passed over.
+    pub(super) fn next_line(&mut self) -> Result<Option<Result<Record, String>>> {
+        if !self.lines.advance(u64::MAX)? {
+            return Ok(None);
+        }
+        let record = unseal(self.lines.text()).and_then(|record: Record| match record.of == self.header.id {
+            true => record.flaw(self.header.units).map_or(Ok(record), Err),
+            false => Err("it belongs to another count".into()),
+        });
+        // A write that was cut short leaves a part of one line. Two seals are lines that have run together.
+        let seals = || self.lines.text().windows(6).filter(|window| window == b"\"crc\":").count();
+        if record.is_err() && !self.lines.bytes.ends_with(b"\n") && seals() <= 1 {
+            self.lines.kept -= self.lines.bytes.len() as u64;
+            return Ok(None);
+        }
+        Ok(Some(record))
+    }
+
+    /// Adds up all the records, and shows each to `visit` with its line number. Damage is an error.
+    pub fn tally(&mut self, stop: &Stop, mut visit: impl FnMut(Record, u64) -> Result<()>) -> Result<Ledger> {
+        let mut ledger = Ledger::default();
+        while let Some(record) = self.next_line()? {
+            stop.check()?;
+            let added = record.and_then(|record| ledger.add(&record).map(|()| record));
+            visit(added.map_err(|cause| self.damage(&cause))?, self.lines.number)?;
+        }
+        Ok(ledger)
+    }
+
+    /// The length of what has been read, without a torn last line.
+    pub(super) fn kept(&self) -> u64 {
+        self.lines.kept
+    }
+
+    fn damage(&self, cause: &str) -> Error {
+        let Lines { path, number, .. } = &self.lines;
+        if Header::parse(self.lines.text()).is_ok() {
+            return Error::io(format!(
+                "{}: line {number} is a second header; journals are joined with `bezzel merge`",
+                path.display()
+            ));
+        }
+        Error::io(format!(
+            "{}: line {number} is damaged: {cause}. Nothing was changed; `bezzel resume {} --repair` keeps a \
+             copy, drops the damaged records and counts their units again",
+            path.display(),
+            quoted(path)
+        ))
+    }
+}

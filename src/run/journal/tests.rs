@@ -1,0 +1,258 @@
+//! Journals of a toy plan: cut, damaged, repaired and merged.
+
+use std::ops::Range;
+
+use num_bigint::BigUint;
+use tempfile::TempDir;
+
+use super::mend::{Distrust, mend};
+use super::merge::{Merger, Output};
+use super::*;
+use crate::error::ErrorKind;
+use crate::run::record::Origin;
+use crate::run::status::Status;
+use crate::run::toy::Toy;
+use crate::run::{Runner, Subtotal, Unit};
+
+/// A folder of journals of one toy plan.
+struct Desk {
+    folder: TempDir,
+    units: Unit,
+}
+
+fn record(units: Range<Unit>, host: &str) -> Record {
+    let by = Origin { host: host.into(), ..Origin::default() };
+    let mut record = Record { by, run: 1, cpu_ms: 1000, elapsed_ms: 60_000, ..Record::default() };
+    units.for_each(|unit| record.push(unit..unit + 1, Toy::worth(unit)));
+    record
+}
+
+impl Desk {
+    fn new(units: Unit) -> Self {
+        // Memory is quicker to sync than a disk, and some of these tests sync thousands of times.
+        Self { folder: TempDir::new_in("/dev/shm").or_else(|_| TempDir::new()).unwrap(), units }
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn write(&self, name: &str, records: impl IntoIterator<Item = Record>) -> PathBuf {
+        let mut draft =
+            Draft::begin(&self.path(name), &Header::new(&Toy::new(self.units).job(), None)).unwrap();
+        records.into_iter().for_each(|record| draft.add(record).unwrap());
+        assert!(draft.create().unwrap());
+        self.path(name)
+    }
+
+    fn resume(&self, path: &Path) -> Result<BigUint> {
+        Ok(Runner::new().threads(1).checkpoint(path).run(&Toy::new(self.units).job())?.answer.count)
+    }
+
+    #[track_caller]
+    fn assert_resumes(&self, path: &Path) {
+        assert_eq!(self.resume(path), Ok(Toy::total(self.units)));
+        assert_eq!(tally(path).done, (0..self.units).into(), "and it leaves a sound journal");
+    }
+
+    /// Asserts that a file is refused and left as it is, and returns the error.
+    #[track_caller]
+    fn refusal(&self, path: &Path) -> Error {
+        let before = fs::read(path).unwrap();
+        let error = self.resume(path).unwrap_err();
+        assert_eq!(fs::read(path).unwrap(), before);
+        error
+    }
+}
+
+fn tally(path: &Path) -> Ledger {
+    Reader::open(path).unwrap().tally(&Stop::new(), |_, _| Ok(())).unwrap()
+}
+
+fn repair(path: &Path) -> Option<PathBuf> {
+    let distrust = Distrust { damaged: true, hosts: Vec::new() };
+    mend(path, &distrust, &Stop::new()).unwrap().map(|mended| mended.copy)
+}
+
+fn three_records(desk: &Desk) -> (PathBuf, Vec<u8>, usize) {
+    let path = desk.write("j", [record(0..3, "a"), record(7..9, "é"), record(3..7, "a")]);
+    let bytes = fs::read(&path).unwrap();
+    let header = bytes.iter().position(|&byte| byte == b'\n').unwrap();
+    (path, bytes, header)
+}
+
+#[test]
+fn a_journal_that_is_cut_at_any_byte_after_its_header_resumes() {
+    let desk = Desk::new(9);
+    let (path, bytes, header) = three_records(&desk);
+    for length in header..=bytes.len() {
+        fs::write(&path, &bytes[..length]).unwrap();
+        desk.assert_resumes(&path);
+    }
+    assert_eq!(fs::read_dir(desk.folder.path()).unwrap().count(), 1, "nothing is left beside it");
+}
+
+#[test]
+fn zeros_that_a_power_cut_leaves_at_the_end_are_dropped() {
+    let desk = Desk::new(10);
+    let (path, bytes, _) = three_records(&desk);
+    fs::write(&path, [&bytes[..bytes.len() - 40], &[0; 5000]].concat()).unwrap();
+    desk.assert_resumes(&path);
+}
+
+#[test]
+fn any_altered_byte_is_named_and_can_be_repaired() {
+    let desk = Desk::new(9);
+    let (path, bytes, header) = three_records(&desk);
+    for place in 0..bytes.len() - 1 {
+        let mut altered = bytes.clone();
+        altered[place] ^= 1;
+        fs::write(&path, &altered).unwrap();
+        let line = 1 + bytes[..place].iter().filter(|&&byte| byte == b'\n').count();
+        let error = desk.refusal(&path);
+        assert_eq!(error.kind(), ErrorKind::Io, "{error}");
+        assert!(error.to_string().contains(&format!(": line {line}")), "{error}");
+        if place > header {
+            let copy = repair(&path).unwrap();
+            assert_eq!(fs::read(&copy).unwrap(), altered);
+            fs::remove_file(copy).unwrap();
+            desk.assert_resumes(&path);
+        }
+    }
+    assert_eq!(repair(&path), None);
+}
+
+#[test]
+fn a_repeated_unit_is_damage_and_neither_record_is_believed() {
+    let desk = Desk::new(9);
+    let wrong = Record { subtotals: vec![Subtotal::of(1)], ..record(4..5, "a") };
+    let path = desk.write("j", [record(0..2, "a"), wrong, record(3..6, "b")]);
+    assert!(desk.refusal(&path).to_string().contains("line 4 is damaged: it repeats unit 4"));
+    repair(&path).unwrap();
+    assert_eq!(tally(&path).done, (0..2).into());
+    desk.assert_resumes(&path);
+}
+
+#[test]
+fn lines_of_another_count_are_never_added_in() {
+    let (desk, other) = (Desk::new(9), Desk::new(10));
+    let path = desk.write("j", [record(0..2, "a")]);
+    let foreign = other.write("j", [record(2..4, "a")]);
+    assert_eq!(desk.refusal(&foreign).kind(), ErrorKind::Usage);
+    fs::write(&path, [fs::read(&path).unwrap(), fs::read(&foreign).unwrap()].concat()).unwrap();
+    assert!(desk.refusal(&path).to_string().contains("line 3 is a second header"));
+    repair(&path).unwrap();
+    assert_eq!(tally(&path).done, (0..2).into());
+}
+
+#[test]
+fn a_journal_that_an_editor_saved_reads_the_same() {
+    let desk = Desk::new(10);
+    let (path, bytes, _) = three_records(&desk);
+    let text = String::from_utf8(bytes).unwrap();
+    let saved =
+        [text.replace('\n', "\r\n"), format!("\u{feff}{text}"), format!("\n{}", text.replace('\n', " \n\n"))];
+    for text in saved.iter().flat_map(|text| [text, text.trim_end()]) {
+        fs::write(&path, text).unwrap();
+        assert_eq!(tally(&path).done, (0..9).into());
+        desk.assert_resumes(&path);
+    }
+}
+
+#[test]
+fn time_carries_over() {
+    let desk = Desk::new(10);
+    let (path, ..) = three_records(&desk);
+    let outcome = Runner::new().checkpoint(&path).run(&Toy::new(10).job()).unwrap();
+    assert!(outcome.elapsed.as_secs() >= 60 && outcome.cpu_time.as_secs() >= 3);
+    assert_eq!((tally(&path).elapsed, tally(&path).run), (outcome.elapsed, 2));
+}
+
+#[test]
+fn the_status_goes_by_the_pace_of_the_latest_run() {
+    let desk = Desk::new(100);
+    let later = Record { run: 2, elapsed_ms: 70_000, ..record(80..100, "b") };
+    let path = desk.write("j", [record(0..20, "a"), later]);
+    let status = Status::read(Reader::open(&path).unwrap(), &Toy::new(100)).unwrap();
+    assert_eq!((status.done, status.units_per_second), (0.4, Some(2.0)));
+    assert_eq!(status.time_left, Some(Duration::from_secs(30)));
+    assert_eq!(status.projected, Some(4950.0 * 2f64.powi(64)));
+}
+
+#[test]
+fn overlaps_count_once_and_two_hosts_confirm() {
+    let desk = Desk::new(20);
+    let mut paths = vec![
+        desk.write("a", [record(0..8, "a")]),
+        desk.write("b", [record(5..12, "b")]),
+        desk.write("c", [record(2..6, "a"), record(15..17, "a")]),
+    ];
+    for turn in 0..3 {
+        paths.rotate_left(1);
+        let merger = Merger::new(&paths).unwrap();
+        assert_eq!((merger.overlap, merger.confirmed), (6, 3));
+        let output = desk.path(&format!("merged{turn}"));
+        let ledger = merger.write(&Output::new(&output, false, &paths).unwrap()).unwrap();
+        assert_eq!(ledger.missing(&Toy::new(20)).to_string(), "units 12 to 14, units 17 to 19");
+        desk.assert_resumes(&output);
+    }
+}
+
+#[test]
+fn records_that_disagree_stop_a_merge() {
+    let desk = Desk::new(20);
+    let wrong = Record { subtotals: vec![Subtotal::of(7)], ..record(0..1, "b") };
+    let error = Merger::new(&[desk.write("a", [record(0..8, "a")]), desk.write("b", [wrong])]).err().unwrap();
+    assert_eq!(error.kind(), ErrorKind::Failed);
+    assert!(
+        error.to_string().contains("disagree on unit 0") && error.to_string().contains("(host \"b\") has 7")
+    );
+}
+
+#[test]
+fn a_compact_journal_is_small_and_resumes_but_cannot_be_taken_apart() {
+    let desk = Desk::new(20_000);
+    let mut runs: Vec<_> = (0..1900).map(|tens| tens * 10..tens * 10 + 10).collect();
+    fastrand::Rng::with_seed(5).shuffle(&mut runs);
+    let full = [desk.write("full", runs[3..].iter().map(|run| record(run.clone(), "a")))];
+    let compact = desk.path("compact");
+    Merger::new(&full).unwrap().write(&Output::new(&compact, true, &full).unwrap()).unwrap();
+    assert!(fs::metadata(&compact).unwrap().len() < 15_000);
+    let (before, after) = (tally(&full[0]), tally(&compact));
+    assert_eq!((before.cpu_time(), before.elapsed), (after.cpu_time(), after.elapsed));
+    assert_eq!((before.done, before.sum), (after.done, after.sum));
+
+    assert_eq!(Merger::new(&[compact.clone(), compact.clone()]).unwrap().confirmed, 0);
+    let inner = desk.write("inner", [record(runs[9].start + 1..runs[9].start + 2, "b")]);
+    for other in [inner, full[0].clone()] {
+        assert!(Merger::new(&[compact.clone(), other]).err().unwrap().to_string().contains("compact"));
+    }
+    let redo = Distrust { damaged: false, hosts: vec!["a".into()] };
+    assert!(mend(&compact, &redo, &Stop::new()).err().unwrap().to_string().contains("compact"));
+    desk.assert_resumes(&compact);
+}
+
+/// Writes the worst journal of its size, with one unit to a record, and times the opening of it.
+#[test]
+#[ignore = "a measurement, which needs 9 GB of disk"]
+fn forty_million_units() {
+    let (units, hosts) = (40_000_000, 500);
+    let desk = Desk { folder: TempDir::new().unwrap(), units };
+    let path = desk.write("j", (0..units).map(|index| record_of_lane(index, units, hosts)));
+    let (start, cpu) = (Instant::now(), cpu_time::ProcessTime::now());
+    assert_eq!(desk.resume(&path), Ok(Toy::total(units)));
+    let (time, cpu, size) = (start.elapsed(), cpu.elapsed(), fs::metadata(path).unwrap().len());
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    println!(
+        "{size} bytes in {time:?}, {cpu:?} of CPU; {:?}",
+        status.lines().find(|line| line.contains("VmHWM"))
+    );
+}
+
+/// The hosts take turns, each moving along its own part of the plan.
+fn record_of_lane(index: u64, units: Unit, hosts: u64) -> Record {
+    let (host, step) = (index % hosts, index / hosts);
+    let unit = host * (units / hosts) + step;
+    let by = Origin { host: format!("node{host:04}"), version: "0.1.0".into(), isa: "avx2".into() };
+    Record { by, time: 1 << 30, ..record(unit..unit + 1, "") }
+}

@@ -1,0 +1,142 @@
+//! Shares of a plan for runs that never talk to each other.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use super::units::{UnitSet, length};
+use super::{Plan, Unit};
+use crate::error::{Error, Result, refuse};
+
+const MOST_SHARDS: u64 = 1_000_000;
+
+/// One of `of` shares, numbered from 1, which together hold each unit once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct Shard {
+    pub index: u64,
+    pub of: u64,
+}
+
+impl Shard {
+    /// The units of this share.
+    ///
+    /// The plan is cut into stripes, which are dealt like cards, except that each round starts at a
+    /// scrambled place so that no pattern in the plan falls to one shard. Shards that were counted years
+    /// apart must fit together, so this may never change, and it uses no floating point.
+    pub fn units(self, plan: &dyn Plan) -> UnitSet {
+        self.deal(&Self::cuts(self.of, plan))
+    }
+
+    /// Each of so many shards, with its units.
+    pub fn all(of: u64, plan: &dyn Plan) -> impl Iterator<Item = (Self, UnitSet)> {
+        let cuts = Self::cuts(of, plan);
+        (1..=of).map(move |index| Self { index, of }).map(move |shard| (shard, shard.deal(&cuts)))
+    }
+
+    fn deal(self, cuts: &[Unit]) -> UnitSet {
+        let dealt = (0u64..).map(|round| {
+            let first = (u64::from(crc32fast::hash(&round.to_le_bytes())) * self.of) >> 32;
+            (round * self.of + (first + self.index - 1) % self.of) as usize
+        });
+        dealt.map_while(|stripe| Some(*cuts.get(stripe)?..*cuts.get(stripe + 1)?)).collect()
+    }
+
+    /// The ends of the stripes. They spare every block that is small beside a share.
+    fn cuts(of: u64, plan: &dyn Plan) -> Vec<Unit> {
+        let units = plan.units();
+        let stripes = (of * 256).min(MOST_SHARDS.max(of * 4)).min(units);
+        let cut = |stripe: u64| {
+            let even = (u128::from(units) * u128::from(stripe) / u128::from(stripes)) as Unit;
+            let block = plan.block(even);
+            if length(&block) <= units / of / 16 { block.start } else { even }
+        };
+        let mut cuts: Vec<_> = (0..stripes).map(cut).chain([units]).collect();
+        cuts.dedup();
+        cuts
+    }
+}
+
+/// The units that a run is to count: those of its shard, or all.
+pub(crate) fn share(shard: Option<Shard>, plan: &dyn Plan) -> UnitSet {
+    shard.map_or_else(|| (0..plan.units()).into(), |shard| shard.units(plan))
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let number = |text: &str| text.trim().parse::<u64>().ok();
+        match text.split_once('/').and_then(|(index, of)| number(index).zip(number(of))) {
+            Some((_, of)) if of > MOST_SHARDS => refuse!("there can be at most {MOST_SHARDS} shards"),
+            Some((index, of)) if (1..=of).contains(&index) => Ok(Self { index, of }),
+            _ => refuse!("a shard is written i/m, with i from 1 to m, as in 3/8"),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.of)
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+impl From<Shard> for String {
+    fn from(shard: Shard) -> Self {
+        shard.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::toy::Toy;
+
+    fn shares(plan: &Toy, of: u64) -> Vec<UnitSet> {
+        (1..=of).map(|index| Shard { index, of }.units(plan)).collect()
+    }
+
+    #[test]
+    fn the_shards_hold_each_unit_once() {
+        for (units, block) in [(0, 1), (1, 1), (7, 3), (1000, 1), (1000, 7), (1000, 1000), (1 << 62, 999)] {
+            for of in [1, 2, 3, 8, 20] {
+                let shares = shares(&Toy { block, ..Toy::new(units) }, of);
+                assert_eq!(shares.iter().map(UnitSet::len).sum::<u64>(), units);
+                assert_eq!(shares.iter().flat_map(UnitSet::runs).collect::<UnitSet>(), (0..units).into());
+            }
+        }
+    }
+
+    #[test]
+    fn a_shard_takes_whole_blocks_from_all_over_the_plan() {
+        for share in shares(&Toy { block: 100, ..Toy::new(1_000_000) }, 8) {
+            assert!(share.runs().all(|run| run.start % 100 == 0));
+            for tenth in 0..10 {
+                let held = share.within(tenth * 100_000..(tenth + 1) * 100_000).flatten().count();
+                assert!((11_000..14_000).contains(&held), "{held}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_deal_never_changes() {
+        let dealt: Vec<_> = Shard { index: 2, of: 3 }.units(&Toy::new(20)).runs().flatten().collect();
+        assert_eq!(dealt, [2, 5, 7, 9, 12, 16]);
+    }
+
+    #[test]
+    fn shards_count_from_one() {
+        assert_eq!("3/8".parse(), Ok(Shard { index: 3, of: 8 }));
+        for text in ["0/8", "9/8", "1/0", "3", "-1/8", "1/2/3", "1/2000000", ""] {
+            assert!(text.parse::<Shard>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,279 @@
+//! The real coordinator with simulated workers, on a simulated clock.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+
+use super::books::Books;
+use super::crew::{Crew, Member, Message, Order};
+use super::record::Record;
+use super::toy::Toy;
+use super::units::length;
+use super::worker::{Queue, report_interval};
+use super::{Job, Plan, Stop, Subtotal, Unit};
+use crate::Placements;
+
+/// One way, with the pause between two looks at the wire.
+const LATENCY: Duration = Duration::from_millis(3);
+
+struct Cluster {
+    workers: usize,
+    threads: usize,
+    /// The mean time of a unit on a thread. Each unit takes from a half to one and a half times what its
+    /// cost says, and the fastest worker is twice as fast as the slowest.
+    unit_seconds: f64,
+    /// Whether the coordinator's real CPU time passes on the simulated clock. Results then vary a little.
+    charged: bool,
+}
+
+#[derive(Debug)]
+struct Measured {
+    /// The share of all threads' time that went into units.
+    busy: f64,
+    elapsed: Duration,
+    longest_batch: Duration,
+    /// The coordinator's CPU time for each message.
+    message_cost: Duration,
+    messages_per_second: f64,
+    /// The time left that was foretold a quarter of the way, over the true one.
+    foresight: f64,
+}
+
+enum Event {
+    Order(Order),
+    UnitEnds(Unit),
+    ReportDue,
+    /// As it would come off the wire.
+    Message(Vec<u8>),
+}
+
+/// A batch that a simulated worker has opened.
+struct Batch {
+    units: Range<Unit>,
+    unfinished: u64,
+    begun: Duration,
+}
+
+struct Simulated {
+    queue: Queue,
+    batches: Vec<Batch>,
+    /// The units of open batches that no thread has taken, and whether each run is still whole.
+    untaken: VecDeque<(Range<Unit>, bool)>,
+    idle_threads: usize,
+    finished: Vec<Unit>,
+    slowness: f64,
+}
+
+struct Simulation<'a> {
+    plan: &'a dyn Plan,
+    members: Vec<Member>,
+    workers: Vec<Simulated>,
+    /// By time, and then in the order of their making.
+    events: BTreeMap<(Duration, u64), (usize, Event)>,
+    made: u64,
+    random: fastrand::Rng,
+    seconds_per_cost: f64,
+    /// The coordinator's clock. It runs ahead of the events while the coordinator is busy.
+    now: Duration,
+    handed_over: Option<ThreadTime>,
+    coordinating: Duration,
+    messages: u32,
+    counting: f64,
+    longest_batch: Duration,
+}
+
+impl Simulation<'_> {
+    fn schedule(&mut self, time: Duration, worker: usize, event: Event) {
+        self.made += 1;
+        self.events.insert((time, self.made), (worker, event));
+    }
+
+    fn tell(&mut self, now: Duration, worker: usize, message: Message) {
+        self.schedule(now + LATENCY, worker, Event::Message(serde_json::to_vec(&message).unwrap()));
+    }
+
+    fn report(&mut self, now: Duration, worker: usize) {
+        let mut finished = std::mem::take(&mut self.workers[worker].finished);
+        finished.sort_unstable();
+        let mut record = Record::default();
+        record.by.host.clone_from(&self.members[worker].host);
+        finished.iter().for_each(|&unit| record.push(unit..unit + 1, Subtotal::of(unit << 20)));
+        if !finished.is_empty() {
+            self.tell(now, worker, Message::Counted(Box::new(record)));
+        }
+    }
+
+    fn end_unit(&mut self, now: Duration, index: usize, unit: Unit) {
+        let worker = &mut self.workers[index];
+        worker.idle_threads += 1;
+        worker.finished.push(unit);
+        let place = worker.batches.iter().position(|batch| batch.units.contains(&unit)).unwrap();
+        worker.batches[place].unfinished -= 1;
+        if worker.batches[place].unfinished == 0 {
+            let Batch { units, begun, .. } = worker.batches.remove(place);
+            worker.queue.open.retain(|open| *open != units);
+            self.longest_batch = self.longest_batch.max(now - begun);
+            self.report(now, index);
+            self.tell(now, index, Message::Ended(units));
+        } else if worker.finished.len() == 1 {
+            self.schedule(now + report_interval(now), index, Event::ReportDue);
+        }
+    }
+
+    fn start_units(&mut self, now: Duration, index: usize) {
+        while let Some(batch) = self.workers[index].queue.admit() {
+            self.workers[index].untaken.push_back((batch, true));
+        }
+        while let worker = &mut self.workers[index]
+            && worker.idle_threads > 0
+            && let Some((units, whole)) = worker.untaken.pop_front()
+        {
+            worker.idle_threads -= 1;
+            let unit = units.start;
+            if length(&units) > 1 {
+                worker.untaken.push_front((unit + 1..units.end, false));
+            }
+            let noise = worker.slowness * (0.5 + self.random.f64());
+            if whole {
+                worker.batches.push(Batch { unfinished: length(&units), units, begun: now });
+                self.tell(now, index, Message::Ready);
+            }
+            let seconds = self.plan.cost(unit..unit + 1) * self.seconds_per_cost * noise;
+            self.counting += seconds;
+            self.schedule(now + Duration::from_secs_f64(seconds), index, Event::UnitEnds(unit));
+        }
+    }
+
+    /// Lets the workers go on until a message reaches the coordinator, or until the deadline.
+    fn next_message(&mut self, deadline: Duration) -> Option<(usize, Vec<u8>)> {
+        while let Some(first) = self.events.first_entry().filter(|first| first.key().0 <= deadline) {
+            let ((time, _), (worker, event)) = first.remove_entry();
+            match event {
+                Event::Message(bytes) => {
+                    self.now = self.now.max(time);
+                    return Some((worker, bytes));
+                }
+                Event::Order(Order::Count(batch)) => self.workers[worker].queue.waiting.push_back(batch),
+                Event::Order(Order::Leave) => self.tell(time, worker, Message::Left),
+                Event::UnitEnds(unit) => self.end_unit(time, worker, unit),
+                Event::ReportDue => self.report(time, worker),
+            }
+            self.start_units(time, worker);
+        }
+        self.now = deadline;
+        None
+    }
+}
+
+impl Crew for Simulation<'_> {
+    fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    fn now(&self) -> Duration {
+        self.now
+    }
+
+    fn send(&mut self, worker: usize, order: Order) {
+        let spent = self.handed_over.map(|since| since.elapsed()).unwrap_or_default();
+        self.schedule(self.now + spent + LATENCY, worker, Event::Order(order));
+    }
+
+    fn receive(&mut self, patience: Duration) -> Option<(usize, Message)> {
+        let spent = self.handed_over.map(|since| since.elapsed()).unwrap_or_default();
+        self.coordinating += spent;
+        self.now += spent;
+        let arrived = self.next_message(self.now + patience);
+        self.messages += u32::from(arrived.is_some());
+        self.handed_over = self.handed_over.map(|_| ThreadTime::now());
+        arrived.map(|(worker, bytes)| (worker, serde_json::from_slice(&bytes).unwrap()))
+    }
+}
+
+impl Cluster {
+    fn run(&self, job: &Job) -> Measured {
+        let plan = &*job.plan;
+        let mut random = fastrand::Rng::with_seed(28);
+        let worker = |_| Simulated {
+            queue: Queue::new(plan.exclusive(), self.threads),
+            batches: Vec::new(),
+            untaken: VecDeque::new(),
+            idle_threads: self.threads,
+            finished: Vec::new(),
+            slowness: (1.0 + random.f64()) / 1.5,
+        };
+        let mut simulation = Simulation {
+            plan,
+            members: (0..self.workers)
+                .map(|n| Member { host: format!("node{n}"), threads: self.threads })
+                .collect(),
+            workers: (0..self.workers).map(worker).collect(),
+            events: BTreeMap::new(),
+            made: 0,
+            random,
+            seconds_per_cost: self.unit_seconds * plan.units() as f64 / plan.cost(0..plan.units()),
+            now: Duration::ZERO,
+            handed_over: self.charged.then(ThreadTime::now),
+            coordinating: Duration::ZERO,
+            messages: 0,
+            counting: 0.0,
+            longest_batch: Duration::ZERO,
+        };
+
+        let (folder, stop) = (tempfile::tempdir().unwrap(), Stop::new());
+        let journal = self.charged.then(|| folder.path().join("journal"));
+        let mut books = Books::open(job, journal.as_deref(), None, &stop).unwrap();
+        let mut quarter = None;
+        let mut watcher = |progress: &super::Progress| {
+            quarter =
+                quarter.or(progress.time_left.filter(|_| progress.done > 0.25).zip(Some(progress.elapsed)));
+        };
+        books.count(&mut simulation, &mut watcher).unwrap();
+        assert_eq!(books.ledger.sum, Subtotal::of(u128::from(plan.units() * (plan.units() - 1) / 2) << 20));
+
+        let Simulation { now: elapsed, counting, longest_batch, coordinating, messages, .. } = simulation;
+        let (foretold, then) = quarter.unwrap();
+        Measured {
+            busy: counting / (self.workers * self.threads) as f64 / elapsed.as_secs_f64(),
+            elapsed,
+            longest_batch,
+            message_cost: coordinating / messages,
+            messages_per_second: f64::from(messages) / elapsed.as_secs_f64(),
+            foresight: foretold.div_duration_f64(elapsed - then),
+        }
+    }
+}
+
+#[test]
+fn unequal_workers_finish_together_in_batches_of_minutes() {
+    for (workers, threads, unit_seconds, block, exclusive) in [
+        (200, 1, 30.0, 500, false),
+        (10, 16, 30.0, 50, false),
+        (2, 1, 0.001, 100, false),
+        (30, 1, 3.0, 20, true),
+    ] {
+        let job = Toy { block, exclusive, ..Toy::new(100_000) }.job();
+        let measured = Cluster { workers, threads, unit_seconds, charged: false }.run(&job);
+        assert!(measured.busy > 0.99, "{workers} workers: {measured:?}");
+        assert!(measured.longest_batch < Duration::from_secs(600), "{workers} workers: {measured:?}");
+        assert!((0.9..1.1).contains(&measured.foresight), "{workers} workers: {measured:?}");
+    }
+}
+
+#[test]
+#[ignore = "a measurement, which takes some minutes and 2 GB of disk"]
+fn ten_thousand_workers_on_28_queens() {
+    let job = Placements::queens(28).job().unwrap();
+    for (workers, threads) in [(10_000, 1), (10_000, 16), (100_000, 1)] {
+        let measured = Cluster { workers, threads, unit_seconds: 10.0, charged: true }.run(&job);
+        let Measured { busy, elapsed, longest_batch, message_cost, messages_per_second, .. } = measured;
+        println!(
+            "{workers} workers of {threads} threads: {:.2}% busy for {elapsed:.0?}; batches up to \
+             {longest_batch:.0?}; {messages_per_second:.0} messages a second at {message_cost:.1?} each",
+            busy * 100.0
+        );
+        assert!(busy > 0.99 || workers * threads > 10_000);
+    }
+}

@@ -1,0 +1,84 @@
+//! Where a count stands, going by its journal.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use num_traits::ToPrimitive;
+
+use super::journal::Reader;
+use super::ledger::Ledger;
+use super::progress::saturating_seconds;
+use super::scheduler::cost_of;
+use super::units::{UnitSet, length};
+use super::{Plan, Stop, shard};
+use crate::error::Result;
+
+pub(crate) struct Status {
+    pub ledger: Ledger,
+    /// The units of the shard, or of the whole count.
+    pub units: u64,
+    pub units_done: u64,
+    /// The share of the work that is done, from 0 to 1.
+    pub done: f64,
+    /// The pace of the latest run that finished a unit.
+    pub units_per_second: Option<f64>,
+    pub time_left: Option<Duration>,
+    /// The count, if the work that is left yields as much as the work that is done.
+    pub projected: Option<f64>,
+    /// When the last record was written, in seconds since 1970.
+    pub written: Option<u64>,
+    pub compact: bool,
+}
+
+/// What one run of the program did.
+#[derive(Default)]
+struct Stint {
+    units: u64,
+    cost: f64,
+    /// The clock at its last record, and at its last record with units, in milliseconds.
+    ended: u64,
+    last_units: u64,
+}
+
+impl Status {
+    pub fn read(mut reader: Reader, plan: &dyn Plan) -> Result<Self> {
+        let mut stints = BTreeMap::<u32, Stint>::new();
+        let (mut written, mut compact) = (None, false);
+        let ledger = reader.tally(&Stop::new(), |record, _| {
+            let stint = stints.entry(record.run).or_default();
+            stint.ended = stint.ended.max(record.elapsed_ms);
+            for run in record.units {
+                stint.units += length(&run);
+                stint.cost += plan.cost(run);
+                stint.last_units = stint.last_units.max(record.elapsed_ms);
+            }
+            written = written.max(Some(record.time));
+            compact |= record.summed;
+            Ok(())
+        })?;
+
+        let share = shard::share(reader.header.shard, plan);
+        let left = share.clone().without(&ledger.done);
+        let cost = |units: &UnitSet| cost_of(plan, units);
+        let latest = stints.iter().rfind(|(_, stint)| stint.units > 0).map(|(run, stint)| {
+            let began = stints.range(..run).map(|(_, earlier)| earlier.ended).max().unwrap_or(0);
+            (stint, stint.last_units.saturating_sub(began).max(1) as f64 / 1000.0)
+        });
+        let scaled = || {
+            let scale = plan.cost(0..plan.units()) / cost(&ledger.done);
+            let terms = ledger.sum.terms().iter().map(|term| term.to_f64().unwrap_or(f64::NAN) * scale);
+            plan.project(&terms.collect::<Vec<_>>())
+        };
+        Ok(Self {
+            units: share.len(),
+            units_done: share.len() - left.len(),
+            done: if left.is_empty() { 1.0 } else { (1.0 - cost(&left) / cost(&share)).max(0.0) },
+            units_per_second: latest.map(|(stint, seconds)| stint.units as f64 / seconds),
+            time_left: latest.map(|(stint, seconds)| saturating_seconds(seconds * cost(&left) / stint.cost)),
+            projected: latest.map(|_| scaled()).filter(|count| count.is_finite() && *count >= 0.0),
+            written,
+            compact,
+            ledger,
+        })
+    }
+}

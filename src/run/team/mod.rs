@@ -1,0 +1,150 @@
+//! The processes that count together: one alone, or the ranks of an MPI job.
+//!
+//! Rank 0 leads. It runs the coordinator and, like every other rank, a worker. All that the ranks need of
+//! MPI is a [`Wire`], so this code is the same, and is tested the same, in a build without it.
+
+mod launch;
+#[cfg(feature = "mpi")]
+mod mpi;
+mod relay;
+mod seating;
+#[cfg(test)]
+mod tests;
+
+use std::thread;
+use std::time::Duration;
+
+pub(crate) use launch::{is_one_of_several, mpi_library};
+pub(crate) use seating::Seat;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// The pause between two looks at the wire. A receive that blocks would spin on a whole core.
+const POLL: Duration = Duration::from_millis(2);
+
+/// Messages from one rank to another keep their order within a topic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Topic {
+    /// What the ranks say between counts. An empty message is a rank's farewell.
+    Meeting = 1,
+    /// Orders and reports.
+    Count = 2,
+}
+
+/// Carries bytes between ranks.
+trait Wire {
+    /// A short message is sent without waiting for the receiver.
+    fn send(&self, to: usize, topic: Topic, bytes: &[u8]);
+
+    /// A message that has arrived from one rank or from any, with its sender.
+    fn poll(&self, from: Option<usize>, topic: Topic) -> Option<(usize, Vec<u8>)>;
+}
+
+/// The wire of a process that is alone.
+struct Unconnected;
+
+impl Wire for Unconnected {
+    fn send(&self, _: usize, _: Topic, _: &[u8]) {
+        unreachable!("there is no other rank");
+    }
+
+    fn poll(&self, _: Option<usize>, _: Topic) -> Option<(usize, Vec<u8>)> {
+        None
+    }
+}
+
+/// This process's place among the ranks. They must all make the same calls in the same order, except that
+/// any may drop its team at any time: the others then get an error, and none is left waiting.
+pub(crate) struct Team {
+    wire: Box<dyn Wire>,
+    rank: usize,
+    /// Which ranks have said farewell.
+    gone: Vec<bool>,
+}
+
+impl Team {
+    pub fn alone() -> Self {
+        Self::new(Box::new(Unconnected), 0, 1)
+    }
+
+    fn new(wire: Box<dyn Wire>, rank: usize, size: usize) -> Self {
+        Self { wire, rank, gone: vec![false; size] }
+    }
+
+    pub fn leads(&self) -> bool {
+        self.rank == 0
+    }
+
+    pub fn size(&self) -> usize {
+        self.gone.len()
+    }
+
+    /// Gives rank 0 a value from each rank, in order.
+    pub fn gather<T: Serialize + DeserializeOwned>(&mut self, own: T) -> Result<Option<Vec<T>>> {
+        if !self.leads() {
+            self.wire.send(0, Topic::Meeting, &encode(&own));
+            return Ok(None);
+        }
+        let others = (1..self.size()).map(|rank| self.hear(rank));
+        [Ok(own)].into_iter().chain(others).collect::<Result<_>>().map(Some)
+    }
+
+    /// Gives each rank its own of the values that rank 0 has, one for each.
+    pub fn scatter<T: Serialize + DeserializeOwned>(&mut self, values: Option<Vec<T>>) -> Result<T> {
+        let Some(mut values) = values else { return self.hear(0) };
+        (1..self.size()).for_each(|rank| self.wire.send(rank, Topic::Meeting, &encode(&values[rank])));
+        Ok(values.swap_remove(0))
+    }
+
+    /// Gives each rank the value that rank 0 has.
+    pub fn broadcast<T: Serialize + DeserializeOwned + Clone>(&mut self, value: Option<T>) -> Result<T> {
+        self.scatter(value.map(|value| vec![value; self.size()]))
+    }
+
+    fn hear<T: DeserializeOwned>(&mut self, rank: usize) -> Result<T> {
+        match self.wait_for(rank) {
+            Some(bytes) => decode(&bytes).map_err(|error| error.at(format_args!("rank {rank}"))),
+            // Rank 0 says what went wrong and sets the exit code, so the others end quietly.
+            None if rank == 0 => Err(Error::new(ErrorKind::ClosedPipe, "rank 0 has ended")),
+            None => Err(Error::failed(format!("rank {rank} has ended early; its own message says why"))),
+        }
+    }
+
+    /// What a rank says next, unless it has gone.
+    fn wait_for(&mut self, rank: usize) -> Option<Vec<u8>> {
+        while !self.gone[rank] {
+            match self.wire.poll(Some(rank), Topic::Meeting) {
+                Some((_, bytes)) if bytes.is_empty() => self.gone[rank] = true,
+                Some((_, bytes)) => return Some(bytes),
+                None => thread::sleep(POLL),
+            }
+        }
+        None
+    }
+}
+
+impl Drop for Team {
+    /// MPI must not be shut down with a message under way, so each rank listens until its peers are done.
+    fn drop(&mut self) {
+        if thread::panicking() {
+            return;
+        }
+        let peers = if self.leads() { 1..self.size() } else { 0..1 };
+        peers.clone().for_each(|rank| self.wire.send(rank, Topic::Meeting, &[]));
+        peers.for_each(|rank| while self.wait_for(rank).is_some() {});
+    }
+}
+
+fn encode(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("a message holds only strings, numbers and lists")
+}
+
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    serde_json::from_slice(bytes).map_err(|cause| {
+        Error::failed(format!(
+            "a message makes no sense ({cause}); do all ranks run the same bezzel and verb?"
+        ))
+    })
+}

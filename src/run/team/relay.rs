@@ -1,0 +1,101 @@
+//! Carries orders and reports between the coordinator and the workers during a count.
+
+use std::time::{Duration, Instant};
+
+use super::{POLL, Team, Topic, Wire, decode, encode};
+use crate::error::Error;
+use crate::run::Stop;
+use crate::run::crew::{Crew, Member, Message, Order};
+use crate::run::worker::Line;
+
+/// The workers as rank 0 sees them: its own at the end of a line, and the others over the wire.
+pub(crate) struct Ranks<'a> {
+    wire: &'a dyn Wire,
+    own: Line,
+    members: Vec<Member>,
+    start: Instant,
+    dismissed: Vec<bool>,
+    /// How many of the other ranks have not left.
+    present: usize,
+}
+
+impl Team {
+    /// Rank 0's part in a count, during which every other rank must [`follow`](Self::follow).
+    pub fn lead(&self, own: Line, members: Vec<Member>) -> Ranks<'_> {
+        let (dismissed, present) = (vec![false; self.size()], self.size() - 1);
+        Ranks { wire: &*self.wire, own, members, start: Instant::now(), dismissed, present }
+    }
+
+    /// Connects this rank's worker to the coordinator, until that dismisses it.
+    ///
+    /// A rank that is signalled asks rank 0 to stop the count, and stays until the journal is safe.
+    pub fn follow(&self, mut own: Line, stop: &Stop) {
+        let tell = |message: &Message| self.wire.send(0, Topic::Count, &encode(message));
+        let (mut awaits_batch, mut complained, mut dismissed, mut left) = (true, false, false, false);
+        while !(dismissed && left) {
+            if let Some(message) = own.receive(if awaits_batch { POLL } else { POLL * 10 }) {
+                awaits_batch |= matches!(message, Message::Ready);
+                left |= matches!(message, Message::Left);
+                tell(&message);
+            }
+            while !dismissed && let Some((_, bytes)) = self.wire.poll(Some(0), Topic::Count) {
+                let order = decode(&bytes).unwrap_or(Order::Leave);
+                (awaits_batch, dismissed) = (false, order == Order::Leave);
+                own.send(order);
+            }
+            if let Err(error) = stop.check()
+                && !(complained || left)
+            {
+                tell(&Message::Failed(error.into()));
+                complained = true;
+            }
+        }
+    }
+}
+
+impl Crew for Ranks<'_> {
+    fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    fn now(&self) -> Duration {
+        self.start.elapsed()
+    }
+
+    fn send(&mut self, worker: usize, order: Order) {
+        self.dismissed[worker] |= order == Order::Leave;
+        match worker {
+            0 => self.own.send(order),
+            rank => self.wire.send(rank, Topic::Count, &encode(&order)),
+        }
+    }
+
+    fn receive(&mut self, patience: Duration) -> Option<(usize, Message)> {
+        let own = |line: &mut Line, patience| line.receive(patience).map(|message| (0, message));
+        if self.present == 0 {
+            return own(&mut self.own, patience);
+        }
+        own(&mut self.own, Duration::ZERO).or_else(|| match self.wire.poll(None, Topic::Count) {
+            Some((rank, bytes)) => {
+                let message = decode(&bytes).unwrap_or_else(|error: Error| Message::Failed(error.into()));
+                self.present -= usize::from(matches!(message, Message::Left));
+                Some((rank, message))
+            }
+            None => own(&mut self.own, patience.min(POLL)),
+        })
+    }
+}
+
+impl Drop for Ranks<'_> {
+    /// However the count ended, the other ranks are sent home, and heard out so that none hangs in a send.
+    fn drop(&mut self) {
+        for rank in 1..self.dismissed.len() {
+            if !self.dismissed[rank] {
+                self.send(rank, Order::Leave);
+            }
+        }
+        while self.present > 0 && !std::thread::panicking() {
+            self.receive(POLL);
+        }
+    }
+}

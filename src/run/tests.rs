@@ -1,0 +1,109 @@
+//! The coordinator and the worker, on plans that behave and on plans that do not.
+
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+
+use super::toy::Toy;
+use super::{Bytes, Runner, Stop};
+use crate::error::{Error, ErrorKind};
+
+fn failure(toy: Toy) -> Error {
+    Runner::new().threads(3).run(&toy.job()).unwrap_err()
+}
+
+#[test]
+fn every_shape_of_plan_adds_up_exactly() {
+    for units in [0, 1, 2, 17, 5000, 30_000] {
+        for (threads, block, exclusive) in [(1, 1, false), (3, 1, false), (2, 64, false), (4, 7, true)] {
+            let job = Toy { block, exclusive, ..Toy::new(units) }.job();
+            assert_eq!(Runner::new().threads(threads).run(&job).unwrap().answer.count, Toy::total(units));
+        }
+    }
+}
+
+#[test]
+fn a_unit_that_is_reported_twice_or_unasked_is_an_error() {
+    for extra in [40, 1000] {
+        let error = failure(Toy::with_kernel(100, move |units, work| {
+            Toy::honestly(units.clone(), work)?;
+            if units.contains(&40) {
+                work.report(extra, Toy::worth(extra));
+            }
+            Ok(())
+        }));
+        assert_eq!(error, Error::failed(format!("the kernel reported unit {extra} twice, or unasked")));
+    }
+}
+
+#[test]
+fn a_unit_that_is_never_reported_is_an_error() {
+    let error = failure(Toy::with_kernel(100, |units, work| {
+        units.filter(|&unit| unit != 57).for_each(|unit| work.report(unit, Toy::worth(unit)));
+        Ok(())
+    }));
+    assert_eq!(error, Error::failed("the kernel never reported unit 57"));
+}
+
+#[test]
+fn a_kernel_that_fails_after_its_last_report_gives_no_count() {
+    let error = failure(Toy::with_kernel(1, |units, work| {
+        Toy::honestly(units, work).and(Err(Error::failed("a cell overflowed")))
+    }));
+    assert_eq!(error, Error::failed("a cell overflowed"));
+}
+
+#[test]
+fn a_panic_is_an_error_and_not_a_hang() {
+    let error = failure(Toy::with_kernel(100, |units, work| work.each(units, || (), |(), _| panic!("oops"))));
+    assert_eq!(error, Error::failed("the kernel crashed: oops"));
+}
+
+#[test]
+fn a_stop_reaches_a_unit_that_never_ends() {
+    let stop = Stop::new();
+    let job = Toy::with_kernel(100, |_, work| {
+        loop {
+            work.go_on()?;
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+    });
+    let mut seen = Vec::new();
+    let runner = Runner::new().stop(stop.clone()).threads(1).on_progress(|progress| {
+        seen.push(progress.clone());
+        stop.raise();
+    });
+    assert_eq!(runner.run(&job.job()).unwrap_err().kind(), ErrorKind::Stopped);
+    assert_eq!((seen[0].units_done, seen[0].time_left), (0, None));
+    assert!(seen[0].least_time_left > seen[0].elapsed * 40, "at most 2 of 100 units were begun");
+}
+
+#[test]
+fn an_exclusive_plan_gets_a_few_long_runs_and_one_at_a_time() {
+    let (runs, under_way) = (Arc::new(Mutex::new(Vec::new())), AtomicUsize::new(0));
+    let log = Arc::clone(&runs);
+    let toy = Toy::with_kernel(10_000, move |units, work| {
+        assert_eq!((under_way.fetch_add(1, SeqCst), rayon::current_num_threads()), (0, 4));
+        log.lock().unwrap().push(units.clone());
+        Toy::honestly(units, work)?;
+        under_way.fetch_sub(1, SeqCst);
+        Ok(())
+    });
+    Runner::new().threads(4).run(&Toy { block: 10, exclusive: true, ..toy }.job()).unwrap();
+    let runs = runs.lock().unwrap();
+    assert!(runs.len() <= 5, "{runs:?}");
+}
+
+#[test]
+fn the_plan_gets_less_than_the_cap_and_too_little_is_refused() {
+    let toy = || Toy {
+        least_memory: Bytes(100 << 20),
+        ..Toy::with_kernel(1, |units, work| {
+            assert!((100 << 20..200 << 20).contains(&work.memory().0));
+            Toy::honestly(units, work)
+        })
+    };
+    assert!(Runner::new().threads(1).memory(Bytes(200 << 20)).run(&toy().job()).is_ok());
+    let refusal = Runner::new().threads(1).memory(Bytes(100 << 20)).run(&toy().job()).unwrap_err();
+    assert_eq!(refusal.kind(), ErrorKind::Usage);
+    assert_eq!(Runner::new().threads(0).run(&toy().job()).unwrap_err().kind(), ErrorKind::Usage);
+}

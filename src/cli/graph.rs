@@ -1,10 +1,95 @@
 //! `bezzel graph`
 
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use super::output::write_to;
+use super::problem::{Convention, Problem};
+use crate::count::{Count, Placements};
 use crate::error::{Result, refuse};
+use crate::graph::{self, AttackGraph, IntegerProgram};
 
+/// Write a piece's attack graph, or the integer program for its largest placement
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(mut_args = hide_meaningless)]
+pub(super) struct Args {
+    #[command(flatten)]
+    problem: Problem,
+    /// Join the squares that do not attack each other, so that placements are cliques
+    #[arg(long)]
+    complement: bool,
+    /// What to write [default: what the output's extension names, or dimacs]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+    /// Write to this file, and not to standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
 
-pub(super) fn run(_args: Args) -> Result<()> {
-    refuse!("this is not built yet")
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// One line, for nauty, Sage and NetworkX
+    #[value(alias = "g6")]
+    Graph6,
+    /// For clique and colouring solvers
+    Dimacs,
+    /// For Graphviz
+    #[value(alias = "gv")]
+    Dot,
+    /// Nodes and edges, for NetworkX and D3
+    Json,
+    /// A picture of the graph over its board
+    Svg,
+    /// The integer program, in CPLEX's format
+    Lp,
+    /// The integer program, which minimises minus the number of pieces
+    Mps,
+}
+
+/// These options still parse, so that the refusal can say why they have no place here.
+fn hide_meaningless(option: clap::Arg) -> clap::Arg {
+    let is_meaningless =
+        ["pieces", "maximal", "pawns", "closed", "from", "to"].contains(&option.get_id().as_str());
+    option.hide(is_meaningless)
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let count = args.placements()?;
+    let output = args.output.as_deref();
+    let named = || Format::from_str(output?.extension()?.to_str()?, true).ok();
+    let format = match args.format.or_else(named).unwrap_or(Format::Dimacs) {
+        Format::Lp | Format::Mps if args.complement => {
+            refuse!("an integer program has no complement; leave out --complement, or choose a graph format")
+        }
+        Format::Lp => return write_to(output, |out| IntegerProgram::new(&count)?.write_lp(out)),
+        Format::Mps => return write_to(output, |out| IntegerProgram::new(&count)?.write_mps(out)),
+        _ if !count.fixed.is_empty() => {
+            refuse!("a graph cannot hold fixed pieces; leave them out, or use --format lp or mps")
+        }
+        Format::Graph6 => graph::Format::Graph6,
+        Format::Dimacs => graph::Format::Dimacs,
+        Format::Dot => graph::Format::Dot,
+        Format::Json => graph::Format::Json,
+        Format::Svg => graph::Format::Svg,
+    };
+    let graph = AttackGraph::new(&count)?;
+    let graph = if args.complement { graph.complement() } else { graph };
+    write_to(output, |out| graph.write(format, out))
+}
+
+impl Args {
+    fn placements(&self) -> Result<Placements> {
+        let Problem { noun, pieces, maximal, pawns, .. } = self.problem;
+        let choosing = [("--pieces", pieces.is_some()), ("--maximal", maximal), ("--pawns", pawns.is_some())];
+        if let Some((option, _)) = choosing.iter().find(|(_, given)| *given) {
+            refuse!(
+                "{option} chooses among placements, and `graph` writes only the board's attacks; leave it out"
+            );
+        }
+        match noun.piece().map(|_| self.problem.single(&Convention::default())).transpose()? {
+            Some(Count::Placements(count)) => Ok(count),
+            _ => refuse!("only a piece has an attack graph; the one that tours walk on is `graph knights`"),
+        }
+    }
 }

@@ -1,14 +1,16 @@
 //! Attack graphs and their independent sets.
 //!
 //! Pieces that do not attack each other are an independent set in the piece's [`AttackGraph`].
-//! [`Placements`] counts those sets, and this module writes the graph and its integer program for other
+//! [`Placements`] counts those sets, and this module writes the graph and its [`IntegerProgram`] for other
 //! software.
 
 mod attack;
 mod bits;
+mod export;
 mod formula;
 mod goal;
 mod lines;
+mod program;
 mod quotient;
 mod search;
 mod sweep;
@@ -18,11 +20,14 @@ mod testing;
 mod tests;
 
 pub use attack::AttackGraph;
+pub use export::Format;
+pub use program::IntegerProgram;
+pub(crate) use program::solve_program;
 pub(crate) use search::each;
 
-use crate::board::{Placement, Symmetry};
+use crate::board::Symmetry;
 use crate::count::{Amount, Engine, Placements};
-use crate::error::{Result, refuse};
+use crate::error::Result;
 use crate::run::{Combined, Part, Plan};
 
 /// A search of so many placements ends within minutes.
@@ -75,9 +80,4 @@ pub(crate) fn plan(count: &Placements, symmetry: Symmetry, engine: Engine) -> Re
         return Ok(Box::new(Combined::new(vec![whole, Part { weight: 1, plan: fixed_by(symmetry)? }], 1)));
     }
     fixed_by(symmetry)
-}
-
-/// A largest placement, from the integer program.
-pub(crate) fn solve_program(_count: &Placements) -> Result<Placement> {
-    refuse!("this count is not built yet")
 }

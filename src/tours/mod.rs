@@ -5,6 +5,7 @@ mod existence;
 mod fold;
 pub(crate) mod list;
 pub(crate) mod split;
+mod sweep;
 mod symmetric;
 
 pub(crate) use existence::obstacle;
@@ -29,18 +30,40 @@ pub(crate) enum Route {
 }
 
 /// The engines that apply, the fastest first.
-pub(crate) fn engines(_shape: Shape, _route: Route) -> Vec<Engine> {
-    vec![Engine::Split, Engine::Backtrack]
+pub(crate) fn engines(shape: Shape, _route: Route) -> Vec<Engine> {
+    if shape.short_side() <= 6 {
+        vec![Engine::Sweep, Engine::Split, Engine::Backtrack]
+    } else {
+        vec![Engine::Split, Engine::Sweep, Engine::Backtrack]
+    }
 }
 
 /// The plan for the tours that a symmetry maps onto themselves, on a board with no [`obstacle`].
 pub(crate) fn plan(shape: Shape, route: Route, symmetry: Symmetry, engine: Engine) -> Result<Box<dyn Plan>> {
     let fold = Fold { shape, symmetry };
-    match engine {
-        _ if shape.area() == 1 => Ok(Box::new(OneSquare)),
-        _ if !fold.is_flat() => symmetric::plan(fold, route, |route| backtrack::plan(fold, route)),
-        Engine::Split => split::plan(shape, route),
+    let search = |route| match engine {
+        Engine::Backtrack => backtrack::plan(fold, route),
+        Engine::Sweep => sweep::plan(fold, route),
+        _ if fold.is_flat() => split::plan(shape, route),
+        // The join does not fold. A folded board is so much smaller that either other method will do.
+        _ if is_long(fold) => sweep::plan(fold, route),
         _ => backtrack::plan(fold, route),
+    };
+    if shape.area() == 1 {
+        Ok(Box::new(OneSquare))
+    } else if fold.is_flat() {
+        search(route)
+    } else {
+        symmetric::plan(fold, route, search)
+    }
+}
+
+/// Whether a folded board is swept faster than it is searched.
+fn is_long(fold: Fold) -> bool {
+    match sweep::width(fold) {
+        ..=5 => true,
+        6 | 7 => fold.shape.area() > 64,
+        8.. => false,
     }
 }
 

@@ -1,0 +1,125 @@
+//! A frontier is a profile, which gives the degrees, and a pairing, which says where the paths lead.
+
+use super::WINDOW;
+use super::course::{Choice, Goal};
+
+/// The degree of each of the next squares, the current one in bit 0, and the totals of those behind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Profile {
+    /// The squares with one move, where paths end.
+    open: u32,
+    /// The squares with two.
+    full: u32,
+    ends: u8,
+    twisted: bool,
+    /// The last path has been closed, so no move may follow.
+    complete: bool,
+}
+
+const _: () = assert!(WINDOW <= u32::BITS as usize);
+
+impl Profile {
+    pub fn finished(goal: Goal) -> Self {
+        Self { ends: goal.ends, twisted: goal.twisted, complete: true, ..Self::default() }
+    }
+
+    /// How many moves the current square lacks.
+    pub fn lacking(self) -> usize {
+        2 - (self.open & 1) as usize - 2 * (self.full & 1) as usize
+    }
+
+    /// The profile at the next square, if there is room for the moves.
+    pub fn after(mut self, choice: Choice, goal: Goal) -> Option<Self> {
+        for exit in choice.into_iter().flatten() {
+            let to = exit.ahead().map_or(0, |ahead| 1 << ahead);
+            self.ends += u8::from(to == 0);
+            if self.complete || self.full & to != 0 || self.ends > goal.ends {
+                return None;
+            }
+            self.full |= self.open & to;
+            self.open ^= to;
+            self.twisted ^= goal.twisted && exit.twists();
+        }
+        Some(Self { open: self.open >> 1, full: self.full >> 1, complete: self.open >> 1 == 0, ..self })
+    }
+}
+
+/// For each open square in turn, four bits: the rank among the open squares of the other end of its
+/// path, or its own rank if the path leads to an end of the tour.
+pub(super) type Pairing = u64;
+
+/// The most open squares of a frontier. One more rank stands for an end of the tour.
+const MOST_OPEN: usize = 15;
+const LOOSE: u8 = MOST_OPEN as u8;
+
+/// One side of the path through the current square.
+#[derive(Clone, Copy)]
+enum Side {
+    /// It goes on along the path at the open square of this rank.
+    Along(u8),
+    /// It stops on a newly open square of this new rank, or is `LOOSE`.
+    Stops(u8),
+}
+
+/// What one choice does to the pairings of one profile.
+pub(super) struct Splice {
+    /// None if the current square was full already.
+    sides: Option<[Side; 2]>,
+    /// For each old rank the new one, or `LOOSE` if the square is open no more.
+    ranks: [u8; 16],
+    open: usize,
+    completes: bool,
+}
+
+impl Splice {
+    pub fn new(before: Profile, choice: Choice, after: Profile) -> Self {
+        let (old, new) = (before.open, after.open << 1);
+        assert!(new.count_ones() as usize <= MOST_OPEN, "a frontier is too wide for its pairing");
+        let rank = |open: u32, slot: usize| (open & ((1 << slot) - 1)).count_ones() as u8;
+        let mut ranks = [LOOSE; 16];
+        let (mut rest, mut passed, mut open) = (old | new, 0, 0);
+        while rest != 0 {
+            let bit = rest & rest.wrapping_neg();
+            ranks[open] = if old & new & bit != 0 { passed } else { LOOSE };
+            open += usize::from(old & bit != 0);
+            passed += u8::from(new & bit != 0);
+            rest ^= bit;
+        }
+        let side = |slot: Option<usize>| match slot {
+            Some(slot) if old >> slot & 1 == 1 => Side::Along(rank(old, slot)),
+            Some(slot) => Side::Stops(rank(new, slot)),
+            None => Side::Stops(LOOSE),
+        };
+        // With a single exit, the other side is the path that already ends on the current square.
+        let sides = choice[0]
+            .map(|first| [side(first.ahead()), side(choice[1].map_or(Some(0), |exit| exit.ahead()))]);
+        Self { sides, ranks, open, completes: after.complete }
+    }
+
+    /// The new pairing, unless the choice closes a cycle or the whole path while other paths are open.
+    pub fn apply(&self, pairing: Pairing) -> Option<Pairing> {
+        if self.completes {
+            return Some(0);
+        }
+        let mate = |rank: u8| (pairing >> (4 * rank) & 15) as u8;
+        let renamed = |rank: u8| self.ranks[usize::from(rank & 15)];
+        // Whatever is written for `LOOSE` lands in the top four bits, which are cleared at the end.
+        let mut spliced = (0..self.open as u8)
+            .fold(0, |all, rank| all | u64::from(renamed(mate(rank))) << (4 * renamed(rank)));
+        if let Some(sides) = self.sides {
+            // A side is loose if it leads to an end of the tour, or back to the other side.
+            let [one, other] = sides.map(|side| match side {
+                Side::Along(rank) => renamed(mate(rank)),
+                Side::Stops(rank) => rank,
+            });
+            if (one, other) == (LOOSE, LOOSE) {
+                return None;
+            }
+            for (end, far) in [(one, other), (other, one)] {
+                let far = if far == LOOSE { end } else { far };
+                spliced = spliced & !(15 << (4 * end)) | u64::from(far) << (4 * end);
+            }
+        }
+        Some(spliced & !(15 << (4 * LOOSE)))
+    }
+}

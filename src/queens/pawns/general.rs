@@ -74,8 +74,9 @@ impl General {
         Placement::new(Shape::square(self.search.side), piece, squares(&board.queens), squares(&board.pawns))
     }
 
+    /// Few units, because fixed and blocked squares can leave even a large board next to nothing to search.
     fn prefixes(&self) -> Prefixes {
-        Prefixes::new(self.search.side, self.search.side)
+        Prefixes::new(self.search.side, self.search.side, 3)
     }
 }
 

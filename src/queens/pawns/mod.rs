@@ -4,19 +4,20 @@
 //! every column reads Q(PQ)*. Row by row, a pawn may therefore stand only between two queens and on a
 //! column that is attacked, and it frees its column and both its diagonals again.
 //!
-//! - [`split`] joins the two halves of the board. It is the fastest.
 //! - [`backtrack`] is a vector search that turns the board so that a pawn comes as late as it can.
+//! - [`split`] joins the two halves of the board. It takes about as long, and more memory.
 //! - [`general`] is the plain [`search`] with every option. It also counts the solutions that a symmetry
 //!   fixes, and lists solutions.
 //!
 //! The first two share no search code and no use of symmetry but the mirror, so each confirms the other.
+//! For the classes, both leave the few symmetric solutions to the third.
 //!
 //! # The colour split
 //!
 //! It carries over only once the pawns are chosen. Diagonals still keep to one colour, so the colours
 //! meet only through the segments of rows and columns; but which segment a queen is in depends on the
 //! pawns of both colours. That leaves one join for each of about n^2k / 8k! sets of pawns, and a set has
-//! few solutions to pay for its lists: about 400 on average for 14 + 2, and 10 for 14 + 3. A cut between
+//! few solutions to pay for its lists: about 900 on average for 14 + 2, and 28 for 14 + 3. A cut between
 //! two rows needs no such choice, so that is the split made here.
 //!
 //! # Reflections
@@ -45,10 +46,11 @@ use crate::vector::Isa;
 
 /// The engines that apply, the fastest first.
 pub(crate) fn engines(count: &Placements) -> Vec<Engine> {
-    if is_plain(count) && count.symmetric.is_none() && count.shape.rows <= split::LONGEST_SIDE {
-        vec![Engine::Split, Engine::Backtrack]
-    } else {
-        vec![Engine::Backtrack]
+    match count.shape.rows {
+        _ if !is_plain(count) || count.symmetric.is_some() => vec![Engine::Backtrack],
+        ..=backtrack::LONGEST_SIDE => vec![Engine::Backtrack, Engine::Split],
+        side if side <= split::LONGEST_SIDE => vec![Engine::Split, Engine::Backtrack],
+        _ => vec![Engine::Backtrack],
     }
 }
 

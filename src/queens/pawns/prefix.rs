@@ -18,14 +18,15 @@ pub(super) struct Prefixes {
 pub(super) struct Prefix(pub Vec<u32>);
 
 impl Prefixes {
-    pub fn new(side: u32, first_columns: u32) -> Self {
+    pub fn new(side: u32, first_columns: u32, most_rows: u32) -> Self {
         let rows = match side {
             ..=8 => 1,
             9..=12 => 2,
             13..=17 => 3,
-            _ => side / 2 - 5,
+            18..=20 => 4,
+            _ => 5,
         };
-        Self { side: side.into(), rows: rows.min(7), first_columns: first_columns.into() }
+        Self { side: side.into(), rows: rows.min(most_rows), first_columns: first_columns.into() }
     }
 
     pub fn units(self) -> Unit {

@@ -6,8 +6,8 @@ use super::backtrack::Backtrack;
 use super::split::Split;
 use super::*;
 use crate::board::{Shape, Square};
-use crate::run::Subtotal;
-use crate::run::testing::{assert_twins_agree, recount, subtotals, total};
+use crate::run::testing::{assert_twins_agree, recount, subtotals, subtotals_within, total};
+use crate::run::{Bytes, Subtotal};
 
 const ENGINES: [Engine; 2] = [Engine::Split, Engine::Backtrack];
 
@@ -154,7 +154,7 @@ fn the_kernels_agree_with_their_twins() {
     }
 }
 
-/// Only large boards have lists long enough to be parted, and marks in the highest bits.
+/// Only large boards have lists long enough to be parted, and stacks that fill up.
 #[test]
 fn units_of_large_boards_agree_with_their_twins() {
     let agree = |plan: &dyn Fn(Isa) -> Box<dyn Plan>, unit| {
@@ -167,6 +167,12 @@ fn units_of_large_boards_agree_with_their_twins() {
     agree(&|isa| Box::new(Split::new(14, 2, isa)), 1000);
     agree(&|isa| Box::new(Split::new(15, 1, isa)), 2000);
     agree(&|isa| Box::new(Backtrack::new(14, 2, isa)), 500);
+}
+
+#[test]
+fn the_join_has_the_same_subtotals_with_a_smaller_table() {
+    let within = |bytes| subtotals_within(&Split::new(12, 2, Isa::Portable), 200..220, Bytes(bytes));
+    assert_eq!([within(0), within(1 << 20)], [within(1 << 30), within(1 << 30)]);
 }
 
 #[test]

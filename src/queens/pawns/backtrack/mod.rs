@@ -36,12 +36,24 @@ pub(super) struct Backtrack {
 
 impl Backtrack {
     pub fn new(side: u32, pawns: u32, isa: Isa) -> Self {
-        Self { side, pawns, prefixes: Prefixes::new(side, side.div_ceil(2)), isa }
+        Self { side, pawns, prefixes: Prefixes::new(side, side.div_ceil(2), u32::MAX), isa }
     }
 
     fn subtotal(&self, prefix: &Prefix, thirds: u128) -> Subtotal {
         let in_the_middle = 2 * prefix.0[0].ilog2() + 1 == self.side;
         Subtotal::of(if in_the_middle { thirds } else { 2 * thirds })
+    }
+
+    fn search_plainly(&self, prefix: &Prefix, work: &Work) -> Result<u128> {
+        let mut thirds = 0;
+        Search::plain(self.side, self.pawns).run(
+            |board, at| work.go_on().map(|()| prefix.admits(board, at)),
+            |board| {
+                thirds += u128::from(self.thirds(board));
+                Ok(())
+            },
+        )?;
+        Ok(thirds)
     }
 
     /// The weight of a solution.
@@ -73,15 +85,7 @@ impl Plan for Backtrack {
 
     fn recount(&self, unit: Unit, work: &Work) -> Result<Subtotal> {
         let prefix = self.prefixes.get(unit);
-        let mut thirds = 0;
-        Search::plain(self.side, self.pawns).run(
-            |board, at| work.go_on().map(|()| prefix.admits(board, at)),
-            |board| {
-                thirds += u128::from(self.thirds(board));
-                Ok(())
-            },
-        )?;
-        Ok(self.subtotal(&prefix, thirds))
+        Ok(self.subtotal(&prefix, self.search_plainly(&prefix, work)?))
     }
 
     fn count(&self, units: Range<Unit>, work: &Work) -> Result<()> {
@@ -105,5 +109,26 @@ impl Plan for Backtrack {
 
     fn project(&self, sum: &[f64]) -> f64 {
         sum.first().map_or(0.0, |thirds| thirds / 3.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::{Bytes, Stop};
+
+    /// A unit of these boards takes too long, so the prefixes here are longer: a line of knight's moves.
+    #[test]
+    fn the_kernel_agrees_with_its_twin_on_the_largest_boards() {
+        let stop = Stop::new();
+        let work = Work::new(Bytes(0), &stop, &|_, _| ());
+        for (side, pawns) in [(LONGEST_SIDE - 1, 1), (LONGEST_SIDE, 1), (LONGEST_SIDE, 2)] {
+            let prefix = Prefix((0..10).map(|row| 2 << (2 * row)).collect());
+            let plain = Backtrack::new(side, pawns, Isa::Portable).search_plainly(&prefix, &work).unwrap();
+            assert_ne!(plain, 0);
+            for isa in Isa::available() {
+                assert_eq!(Stacks::new(side, pawns).count(&prefix, isa, &work), Ok(plain));
+            }
+        }
     }
 }

@@ -188,3 +188,48 @@ fn transposed<S: Simd>(simd: S, block: View, direction: usize) -> (S::Vector, [S
     }
     (rows[31], rows)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::{Bytes, Stop};
+    use crate::vector::{Isa, Kernel};
+
+    struct RandomLists {
+        diagonals: u32,
+        lengths: [usize; 2],
+    }
+
+    impl Kernel for RandomLists {
+        type Output = ();
+
+        fn run<S: Simd>(self, simd: S) {
+            let mut random = fastrand::Rng::with_seed(self.diagonals.into());
+            let mut mask = || random.u32(..1 << self.diagonals) & random.u32(..);
+            let pool = Pool::default();
+            let [first, second] = self.lengths.map(|len| {
+                let masks = [(); 2].map(|()| (0..len + MAX_LANES).map(|_| mask()).collect::<Vec<_>>());
+                let view = View { directions: [&masks[0], &masks[1]], len };
+                pool.filled(|list| list.append(simd, view, |all| (all, u32::MAX)))
+            });
+            let (ours, theirs) = (first.view().directions, second.view().directions);
+            let disjoint = |i: usize, j: usize| ours[0][i] & theirs[0][j] | ours[1][i] & theirs[1][j] == 0;
+            let plain: usize =
+                (0..first.len()).map(|i| (0..second.len()).filter(|&j| disjoint(i, j)).count()).sum();
+            let stop = Stop::new();
+            let work = Work::new(Bytes(0), &stop, &|_, _| ());
+            assert_eq!(disjoint_pairs(simd, self.diagonals, &first, &second, &pool, &work), Ok(plain as u64));
+        }
+    }
+
+    #[test]
+    fn the_join_agrees_with_testing_every_pair() {
+        for isa in Isa::available() {
+            for diagonals in [0, 2, 15, 16, 18, 19, 21, 22, 24] {
+                for lengths in [[0, 9], [1, 1], [100, 33], [1500, 1100], [520, 5000]] {
+                    isa.run(RandomLists { diagonals, lengths });
+                }
+            }
+        }
+    }
+}

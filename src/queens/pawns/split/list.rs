@@ -91,29 +91,6 @@ impl List {
         self.len = end;
     }
 
-    /// Appends the halves that this row can follow, with it added. `board` is a whole row.
-    pub fn extend<S: Simd>(&mut self, simd: S, from: View, row: Row, board: u32) {
-        simd.enter(
-            #[inline(always)]
-            || {
-                let (queens, pawns, board) =
-                    (simd.splat(row.queens), simd.splat(row.pawns), simd.splat(board));
-                self.append(
-                    simd,
-                    from,
-                    #[inline(always)]
-                    |[rising, falling]| {
-                        let next = [
-                            (rising.and_not(pawns) | queens) << 1 & board,
-                            (falling.and_not(pawns) | queens) >> 1,
-                        ];
-                        (next, ((rising | falling) & queens).zero_lanes())
-                    },
-                );
-            },
-        );
-    }
-
     /// Appends the halves that attack no queen of the middle row, with their attacks that pass its pawns.
     pub fn meet<S: Simd>(&mut self, simd: S, from: View, middle: Row, alignment: Alignment) {
         let [rising, falling] = from.directions;

@@ -21,7 +21,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use num_integer::binomial;
 
-use self::halves::{Half, Outer, Row, each_row};
+use self::halves::{Half, Outer, Row};
 use self::list::{Alignment, List, Pool};
 use super::search::{Board, Progress, Search, mirrored, whole_row};
 use crate::error::Result;
@@ -78,20 +78,25 @@ impl Split {
     }
 
     /// The middle rows and upper halves that go with a lower half.
-    fn partners(&self, lower: Half) -> Vec<(Row, Half)> {
+    fn partners(&self, lower: Half) -> Result<Vec<(Row, Half)>> {
         let (board, left) = (whole_row(self.side), self.pawns - lower.pawns);
         let mut partners = Vec::new();
         let mut add = |middle: Row| {
             let key = board ^ lower.key ^ middle.queens ^ middle.pawns;
             partners.push((middle, Half { key, pawns: left - middle.pawns.count_ones() }));
+            Ok(())
         };
         if self.side.is_multiple_of(2) {
-            add(Row::default());
+            add(Row::default())?;
         } else {
-            each_row(board ^ lower.key, lower.key, left, &mut add);
+            Row::default().each_ending(
+                Row { queens: board ^ lower.key, pawns: lower.key },
+                left,
+                &mut add,
+            )?;
         }
         partners.retain(|&(_, upper)| self.weight(lower, upper) > 0);
-        partners
+        Ok(partners)
     }
 }
 
@@ -114,7 +119,7 @@ impl Kernel for Joining<'_> {
         let (lower_alignment, upper_alignment) = Alignment::of_halves(plan.side);
         let mut sum = 0;
         for lower in (0..=plan.pawns).map(|pawns| Half { key, pawns }) {
-            let partners = plan.partners(lower);
+            let partners = plan.partners(lower)?;
             if partners.is_empty() {
                 continue;
             }
@@ -180,6 +185,7 @@ impl Plan for Split {
     }
 
     fn least_memory(&self, threads: usize) -> Bytes {
-        Bytes((64 + 32 * threads as u64) << 20)
+        // The join holds a few dozen chunks at most, and the table takes a quarter of the budget at most.
+        Bytes((96 * threads as u64) << 20)
     }
 }

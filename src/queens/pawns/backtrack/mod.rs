@@ -117,13 +117,25 @@ mod tests {
     use super::*;
     use crate::run::{Bytes, Stop};
 
-    /// A unit of these boards takes too long, so the prefixes here are longer: a line of knight's moves.
+    /// Queens in the first rows that leave each other in peace, or fewer if they come to a dead end.
+    fn random_prefix(side: u32, rows: u32, random: &mut fastrand::Rng) -> Prefix {
+        let mut columns: Vec<u32> = Vec::new();
+        for _ in 0..rows {
+            let is_free = |&column: &u32| {
+                columns.iter().rev().zip(1..).all(|(&other, up)| ![0, up].contains(&column.abs_diff(other)))
+            };
+            columns.extend(random.choice((0..side).filter(is_free).collect::<Vec<_>>()));
+        }
+        Prefix(columns.into_iter().map(|column| 1 << column).collect())
+    }
+
+    /// A unit of these boards takes too long, so the prefixes here are longer.
     #[test]
     fn the_kernel_agrees_with_its_twin_on_the_largest_boards() {
-        let stop = Stop::new();
+        let (stop, mut random) = (Stop::new(), fastrand::Rng::with_seed(3));
         let work = Work::new(Bytes(0), &stop, &|_, _| ());
-        for (side, pawns) in [(LONGEST_SIDE - 1, 1), (LONGEST_SIDE, 1), (LONGEST_SIDE, 2)] {
-            let prefix = Prefix((0..10).map(|row| 2 << (2 * row)).collect());
+        for (side, pawns, rows) in [(LONGEST_SIDE - 1, 1, 8), (LONGEST_SIDE, 1, 9), (LONGEST_SIDE, 2, 10)] {
+            let prefix = random_prefix(side, rows, &mut random);
             let plain = Backtrack::new(side, pawns, Isa::Portable).search_plainly(&prefix, &work).unwrap();
             assert_ne!(plain, 0);
             for isa in Isa::available() {

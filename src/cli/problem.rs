@@ -186,7 +186,7 @@ fn only_for(problems: &str, options: &[(&str, bool)]) -> Result<()> {
 }
 
 impl Problem {
-    /// The one thing that a verb other than `count` works on, checked.
+    /// The one thing that a verb other than `count` works on.
     pub fn single(&self, convention: &Convention) -> Result<Count> {
         if self.size.as_ref().is_some_and(|size| size.is_range) {
             refuse!("only `count` takes a range; give one size");
@@ -194,7 +194,7 @@ impl Problem {
         Ok(self.each(convention)?.remove(0))
     }
 
-    /// One count for each size, checked.
+    /// One count for each size.
     fn each(&self, convention: &Convention) -> Result<Vec<Count>> {
         self.refuse_foreign(convention)?;
         let shapes = self.size.as_ref().map(|size| &size.shapes[..]);
@@ -206,7 +206,7 @@ impl Problem {
             (None, Some(shapes)) if self.noun == Noun::PawnDiagrams => {
                 shapes.iter().map(|&shape| self.diagrams(Some(shape))).collect()
             }
-            (None, Some(shapes)) => shapes.iter().map(|&shape| self.tours(shape, convention)).collect(),
+            (None, Some(shapes)) => shapes.iter().map(|&shape| Ok(self.tours(shape, convention))).collect(),
             _ => refuse!("give the size of the board after the problem, as in 8 or 6x8"),
         }
     }
@@ -275,7 +275,7 @@ impl Problem {
         shapes.into_iter().map(on).collect()
     }
 
-    fn tours(&self, shape: Shape, convention: &Convention) -> Result<Count> {
+    fn tours(&self, shape: Shape, convention: &Convention) -> Count {
         let count = Tours {
             closed: self.closed,
             directed: (convention.directed || convention.undirected).then_some(convention.directed),
@@ -284,8 +284,8 @@ impl Problem {
             fundamental: convention.fundamental,
             ..Tours::open(shape)
         };
-        count.validate()?;
-        Ok(Count::Tours(count))
+        // `solve` reads a closed tour from a given square, so contradictions are left to each verb.
+        count.into()
     }
 
     /// A size is the number of files.

@@ -1,6 +1,7 @@
 //! Knight's tours. Every plan here counts undirected tours.
 
 mod backtrack;
+pub(crate) mod construct;
 mod existence;
 mod fold;
 pub(crate) mod list;

@@ -1,0 +1,209 @@
+//! Finds one knight's tour.
+
+use fastrand::Rng;
+
+use crate::board::{Shape, Square, Tour};
+use crate::count::Tours;
+use crate::error::{Error, Result, refuse};
+use crate::tours::construct::orderings::{MoveOrder, Stage, schedule};
+use crate::tours::construct::warnsdorff::{self, TieBreak};
+use crate::tours::construct::{blocks, parberry};
+use crate::tours::{self, Route};
+
+/// A square takes five bytes, so this is 2 GB.
+const MOST_SQUARES: u64 = 400_000_000;
+/// The theorems of [`tours::obstacle`] miss only a few squares of boards smaller than this.
+const SEARCHED_IN_FULL: u64 = 30;
+/// How many orderings Squirrel and Cull's first form tries: all those of the first five moves.
+const ORDERINGS: usize = 120;
+
+/// A way to find a tour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TourMethod {
+    /// Grows a tour from small blocks, in linear time. It succeeds whenever there is one.
+    #[default]
+    Blocks,
+    /// Always moves to the square with the fewest onward moves. It may get stuck.
+    Warnsdorff(Ties),
+    /// Squirrel and Cull's first form: Warnsdorff's rule with one ordering after another, until one succeeds.
+    SquirrelCullInTurn,
+    /// Their second form, for square boards: one walk, whose ordering changes at given squares.
+    SquirrelCullSwitching,
+    /// Parberry's quartering, for n x n and n x (n + 2) with n even and at least 6.
+    Parberry,
+}
+
+/// How Warnsdorff's rule chooses among squares with equally few onward moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ties {
+    /// At random.
+    Random,
+    /// By looking one move further, and then at random.
+    Pohl,
+    /// The furthest from the centre, and then at random.
+    Roth,
+    /// The first move in an ordering.
+    Ordering(MoveOrder),
+}
+
+/// Finds one of the tours that a [`Tours`] describes.
+///
+/// ```
+/// use bezzel::solve::{Ties, TourMethod, TourSolver};
+/// use bezzel::{Shape, Tours};
+///
+/// let tour = TourSolver::new().solve(&Tours::closed(Shape::new(100, 101)))?;
+/// assert!(tour.is_closed() && tour.squares().len() == 10_100);
+///
+/// let heuristic = TourSolver::new().method(TourMethod::Warnsdorff(Ties::Random));
+/// assert!(heuristic.successes(&Tours::open(Shape::square(8)), 100)? > 90);
+/// # Ok::<(), bezzel::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TourSolver {
+    method: TourMethod,
+    seed: u64,
+}
+
+impl TourSolver {
+    /// The method that always succeeds, with seed 0.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Uses another method.
+    pub fn method(self, method: TourMethod) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Starts the random choices from another number.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// A tour, or an error of the kind [`Failed`](crate::ErrorKind::Failed) that says why there is
+    /// none or where the heuristic got stuck.
+    pub fn solve(&self, wanted: &Tours) -> Result<Tour> {
+        self.admit(wanted)?;
+        let (shape, random) = (wanted.shape, &mut Rng::with_seed(self.seed));
+        let start = wanted.from.or(wanted.to).unwrap_or(self.default_start(shape));
+        let mut tour = match self.method {
+            TourMethod::Blocks if shape.area() == 1 => Tour { shape, path: vec![0] },
+            TourMethod::Blocks => {
+                blocks::tour(shape, start, tours::obstacle(shape, Route::Closed).is_none(), random)?
+            }
+            TourMethod::Parberry => parberry::tour(shape, start, random),
+            _ => self.walk(wanted, start, random)?,
+        };
+        if wanted.to.is_some() {
+            tour.path.reverse();
+        }
+        Ok(tour)
+    }
+
+    /// How many of so many tries of a heuristic end in such a tour.
+    ///
+    /// A method that makes no random choice starts each try on a random square, unless one is given.
+    pub fn successes(&self, wanted: &Tours, trials: u64) -> Result<u64> {
+        if matches!(self.method, TourMethod::Blocks | TourMethod::Parberry) {
+            refuse!(
+                "--trials measures a heuristic, and this method always succeeds; give --method warnsdorff"
+            );
+        }
+        self.admit(wanted)?;
+        let (shape, random) = (wanted.shape, &mut Rng::with_seed(self.seed));
+        let roams =
+            matches!(self.method, TourMethod::Warnsdorff(Ties::Ordering(_)) | TourMethod::SquirrelCullInTurn);
+        let trial = |_: &u64| {
+            let squares = std::iter::repeat_with(|| shape.square_at(random.usize(..shape.area() as usize)));
+            let mut possible =
+                squares.filter(|&square| tours::obstacle(shape, Route::From(square)).is_none());
+            let start = wanted.from.or(wanted.to).or_else(|| roams.then(|| possible.next())?);
+            self.walk(wanted, start.unwrap_or(self.default_start(shape)), random).is_ok()
+        };
+        Ok((0..trials).filter(trial).count() as u64)
+    }
+
+    /// The heuristics were published as starting from the top left corner.
+    fn default_start(&self, shape: Shape) -> Square {
+        let built = matches!(self.method, TourMethod::Blocks | TourMethod::Parberry);
+        Square::new(if built { 0 } else { shape.rows - 1 }, 0)
+    }
+
+    /// Fails if there is no such tour, and refuses what the method cannot do.
+    fn admit(&self, wanted: &Tours) -> Result<()> {
+        // A closed tour can be read from any square.
+        let shape = wanted.shape;
+        Tours { closed: false, ..wanted.clone() }.validate()?;
+        if let Some(reason) = wanted.obstacle() {
+            return Err(Error::failed(reason));
+        }
+        if wanted.from.is_some() && wanted.to.is_some() {
+            refuse!(
+                "`solve` fixes one end of a tour; for both, on a small board, use `list tours --limit 1`"
+            );
+        }
+        if shape.area() > MOST_SQUARES {
+            refuse!("a tour is built on at most {MOST_SQUARES} squares, and {shape} has {}", shape.area());
+        }
+        let end = wanted.from.or(wanted.to);
+        if let Some(end) = end
+            && shape.area() < SEARCHED_IN_FULL
+            && Tours::open(shape).from(end).engine(crate::Engine::Backtrack).count()?.bits() == 0
+        {
+            return Err(Error::failed(format!(
+                "no tour of {shape} starts or ends on {end}: a full search found none"
+            )));
+        }
+        let corner = self.default_start(shape);
+        match self.method {
+            TourMethod::Parberry if !parberry::applies(shape) => {
+                refuse!(
+                    "Parberry's method needs n x n or n x (n + 2), with n even and at least 6; leave out --method"
+                )
+            }
+            TourMethod::SquirrelCullSwitching
+                if !shape.is_square() || end.is_some_and(|end| end != corner) =>
+            {
+                refuse!("the switching form needs a square board and starts on {corner}; give --ties in-turn")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn walk(&self, wanted: &Tours, start: Square, random: &mut Rng) -> Result<Tour> {
+        let shape = wanted.shape;
+        let mut by = |ties: TieBreak| {
+            let tour = Tour { shape, path: warnsdorff::walk(shape, start, ties, random) };
+            let (visited, end) = (tour.path.len(), tour.squares().next_back().unwrap_or(start));
+            if (visited as u64) < shape.area() {
+                return Err(format!("it got stuck on {end}, after {visited} of {} squares", shape.area()));
+            }
+            if wanted.closed && !tour.is_closed() {
+                return Err(format!("its tour ends on {end}, which is not a move from {start}"));
+            }
+            Ok(tour)
+        };
+        let only = |order| [Stage { order, until: None }];
+        let walked = match self.method {
+            TourMethod::Warnsdorff(Ties::Pohl) => by(TieBreak::Pohl),
+            TourMethod::Warnsdorff(Ties::Roth) => by(TieBreak::Roth),
+            TourMethod::Warnsdorff(Ties::Ordering(order)) => by(TieBreak::Staged(&only(order))),
+            TourMethod::SquirrelCullSwitching => by(TieBreak::Staged(&schedule(shape.rows))),
+            TourMethod::SquirrelCullInTurn => {
+                let found = MoveOrder::in_turn()
+                    .take(ORDERINGS)
+                    .find_map(|order| by(TieBreak::Staged(&only(order))).ok());
+                found.ok_or(format!("none of the first {ORDERINGS} orderings succeeds"))
+            }
+            _ => by(TieBreak::Random),
+        };
+        walked.map_err(|how| {
+            Error::failed(format!(
+                "the heuristic failed: {how}. There is such a tour; leave out --method to get one"
+            ))
+        })
+    }
+}

@@ -5,9 +5,11 @@ mod check;
 mod count;
 mod estimate;
 mod graph;
+mod input;
 mod instance;
 mod launch;
 mod list;
+mod manual;
 mod merge;
 mod options;
 mod output;
@@ -44,7 +46,7 @@ Exit codes: 0 done, 1 a check failed or no solution exists, 2 bad usage or input
 
 /// Counts n-queens solutions, knight's tours and their variants, exactly
 #[derive(Parser)]
-#[command(name = "bezzel", version, after_help = EXAMPLES, max_term_width = 110)]
+#[command(name = "bezzel", version, long_version = manual::version(), after_help = EXAMPLES, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     verb: Verb,
@@ -63,6 +65,8 @@ enum Verb {
     List(list::Args),
     Check(check::Args),
     Graph(graph::Args),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 impl Verb {
@@ -80,6 +84,8 @@ impl Verb {
             Self::List(args) => list::run(args),
             Self::Check(args) => check::run(args),
             Self::Graph(args) => graph::run(args),
+            Self::Completions(args) => manual::completions(args),
+            Self::Man(args) => manual::man(args),
         }
     }
 }

@@ -18,7 +18,7 @@ pub(crate) struct Sequence {
     pub name: &'static str,
     count: fn(u32) -> Count,
     /// The term is half the count, rounded down.
-    halved: bool,
+    pub halved: bool,
 }
 
 impl Sequence {

@@ -10,6 +10,7 @@ mod bytes;
 mod combined;
 mod coordinator;
 pub(crate) mod crew;
+pub(crate) mod deadline;
 pub(crate) mod estimate;
 mod job;
 pub(crate) mod journal;

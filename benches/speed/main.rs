@@ -1,0 +1,152 @@
+//! Times bezzel beside plain searches, the yardsticks and itself. Every count that is timed is asserted.
+//!
+//! `cargo bench -- WORD...` runs only the rows that contain every word. The rows named `long` take
+//! many minutes, and run only when asked for by that word. The yardsticks are C++ programs that are
+//! not part of this crate: `BEZZEL_YARDSTICKS` names the folder of their sources.
+
+mod baselines;
+mod timing;
+
+use timing::{Timing, bezzel};
+
+#[derive(Clone, Copy)]
+enum Rival {
+    Plain(fn() -> u64),
+    /// A program and its arguments.
+    Yardstick(&'static str, &'static str),
+    /// Bezzel on one thread, against itself on two, by the clock.
+    OneThread,
+    None,
+}
+use Rival::{OneThread, Plain, Yardstick};
+
+/// The group, what follows `bezzel count`, its value, and what it is measured against.
+#[rustfmt::skip]
+const ROWS: &[(&str, &str, &str, Rival)] = &[
+    ("ratio", "queens 18", "666090624", Yardstick("queens_join", "18")),
+    ("ratio", "queens 19", "4968057848", Yardstick("queens_join", "19")),
+    ("ratio", "queens 20", "39029188884", Yardstick("queens_join", "20")),
+    ("ratio", "queens 17 --engine backtrack", "95815104", Plain(|| baselines::queens(17))),
+    ("ratio", "tours 7 --undirected --engine split", "82787609160", Yardstick("tours_join", "open 7 7")),
+    ("ratio", "tours 7x8 --undirected --engine split", "20666425060328", Yardstick("tours_join", "open 8 7")),
+    ("ratio", "tours 8 --closed --engine split", "13267364410532", Yardstick("tours_join", "closed 8 8")),
+    ("ratio", "tours 6 --engine backtrack", "6637920", Plain(|| baselines::open_tours(6))),
+    ("long", "tours 8 --undirected --memory 4G", "9795914085489952", Yardstick("tours_join", "open 8 8 3")),
+    ("threads", "queens 19", "4968057848", OneThread),
+    ("threads", "queens 17 --engine backtrack", "95815104", OneThread),
+    ("threads", "tours 8 --closed --engine split", "13267364410532", OneThread),
+    ("threads", "tours 6x7 --engine backtrack", "779938932", OneThread),
+    ("family", "queens 18 --fundamental", "83263591", Rival::None),
+    ("family", "queens 14 --pawns 2", "9239816", Rival::None),
+    ("family", "queens 23 --torus", "128850048", Rival::None),
+    ("family", "superqueens 18", "8924976", Rival::None),
+    ("family", "queens 12 --fixed f1", "1639", Rival::None),
+    ("family", "queens 11 --pieces any", "66807234", Rival::None),
+    ("family", "queens 11 --maximal", "2640422", Rival::None),
+    ("family", "kings 12", "2390359529372724", Rival::None),
+    ("family", "knights 12", "5483225594409823", Rival::None),
+    ("family", "bishops 17", "2584158975023147147264", Rival::None),
+    ("family", "rooks 12", "479001600", Rival::None),
+    ("family", "tours 6x18 --undirected", "100103728161914529291271962728", Rival::None),
+    ("family", "tours 8 --closed --fundamental", "1658420855433", Rival::None),
+    ("family", "pawn-diagrams", "20217624", Rival::None),
+    ("family", "pawn-diagrams --engine buckets", "20217624", Rival::None),
+];
+
+/// Boards too large to count whole: the side, the yardstick's samples, and the value.
+const SAMPLED: [(u32, u32, f64); 2] = [(24, 400, 227_514_171_973_736.0), (26, 40, 22_317_699_616_364_044.0)];
+
+/// A row is repeated, turn about with its rival, until it has had this long. The best of each is shown.
+const SECONDS_PER_ROW: f64 = 20.0;
+const MOST_ROUNDS: usize = 5;
+
+fn main() {
+    // `cargo test --all-targets` runs this too, but without --bench.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return;
+    }
+    let words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
+    let wanted = |row: &str| {
+        words.iter().all(|word| row.contains(word))
+            && (!row.starts_with("long") || words.contains(&"long".into()))
+    };
+    println!("{}\n", timing::run(bezzel(), "--version").0);
+    for &(group, arguments, value, rival) in ROWS {
+        let name = format!("{group:8}{arguments:40}");
+        if wanted(&name) {
+            println!("{name}{}", compare(arguments, value, rival));
+        }
+    }
+    for (side, samples, value) in SAMPLED {
+        let name = format!("{:8}{:40}", "long", format!("queens {side}, sampled"));
+        if wanted(&name) {
+            println!("{name}{}", compare_estimates(side, samples, value));
+        }
+    }
+}
+
+fn compare(arguments: &str, value: &str, rival: Rival) -> String {
+    let on = |threads: u32| timing::count(bezzel(), &format!("count {arguments} --threads {threads}"), value);
+    let cpu = |timing: Timing| timing.cpu_seconds;
+    let own = |timing: Timing| format!("{:8.2} s {:6.0} MiB", timing.cpu_seconds, timing.peak_mib);
+    match rival {
+        Plain(count) => {
+            let (ours, theirs) = best_of(cpu, || on(1), || timing::function(count, value));
+            format!("{}  {:5.2}x the plain search ({:.2} s)", own(ours), cpu(theirs) / cpu(ours), cpu(theirs))
+        }
+        Yardstick(name, arguments) => match timing::yardstick(name) {
+            Some(program) => {
+                let (ours, theirs) = best_of(cpu, || on(1), || timing::count(&program, arguments, value));
+                let ratio = cpu(theirs) / cpu(ours);
+                format!(
+                    "{}  {ratio:5.2}x {name} ({:.2} s, {:.0} MiB)",
+                    own(ours),
+                    cpu(theirs),
+                    theirs.peak_mib
+                )
+            }
+            None => format!("{}  set BEZZEL_YARDSTICKS to compare with {name}", own(on(1))),
+        },
+        OneThread => {
+            let (two, one) = best_of(|timing| timing.wall_seconds, || on(2), || on(1));
+            let ratio = one.wall_seconds / two.wall_seconds;
+            format!(
+                "{}  {ratio:5.2}x one thread ({:.2} s against {:.2} s)",
+                own(two),
+                two.wall_seconds,
+                one.wall_seconds
+            )
+        }
+        Rival::None => own(on(1)),
+    }
+}
+
+fn best_of(
+    key: fn(Timing) -> f64,
+    ours: impl Fn() -> Timing,
+    theirs: impl Fn() -> Timing,
+) -> (Timing, Timing) {
+    let better = |a: Timing, b: Timing| if key(b) < key(a) { b } else { a };
+    let mut best = (ours(), theirs());
+    let rounds = (SECONDS_PER_ROW / (best.0.wall_seconds + best.1.wall_seconds)).ceil() as usize;
+    for _ in 1..rounds.min(MOST_ROUNDS) {
+        best = (better(best.0, ours()), better(best.1, theirs()));
+    }
+    best
+}
+
+/// Compares two estimates of CPU time. Bezzel's includes making its quarter lists, and the yardstick's does not.
+fn compare_estimates(side: u32, samples: u32, value: f64) -> String {
+    let printed = timing::run(bezzel(), &format!("estimate queens {side} --threads 1 --budget 60s --json")).0;
+    let estimate: serde_json::Value = serde_json::from_str(&printed).unwrap();
+    let figure = |name: &str, part: &str| estimate[name][part].as_f64().unwrap();
+    assert!((figure("likely_count", "likely") / value).ln().abs() < 2f64.ln(), "{printed}");
+    let [ours, low, high] = ["likely", "low", "high"].map(|part| figure("core_hours", part));
+    let rival = timing::yardstick("queens_join").map(|program| {
+        let printed = timing::run(&program, &format!("{side} {samples}")).0;
+        let seconds: f64 =
+            printed.rsplit("about ").next().unwrap().split(' ').next().unwrap().parse().unwrap();
+        format!("  {:5.2}x queens_join ({:.1} core-hours)", seconds / 3600.0 / ours, seconds / 3600.0)
+    });
+    format!("{ours:8.1} core-hours ({low:.1} to {high:.1}){}", rival.unwrap_or_default())
+}

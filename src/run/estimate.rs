@@ -1,1 +1,0 @@
-//! Estimates the time, memory and result of a count from a sample of its units.

@@ -1,0 +1,91 @@
+//! Error bars for the mean of a skewed sample.
+
+use serde::Serialize;
+
+/// With fewer values above zero than this, their spread says nothing about the rest.
+const FEWEST_INFORMATIVE: usize = 4;
+/// The normal quantile for two-sided 95% confidence.
+const Z: f64 = 1.96;
+
+/// A likely value, and bars that hold the truth 95 times in 100.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Interval {
+    pub likely: f64,
+    pub low: f64,
+    /// Infinite where the sample is too small to give one; in JSON, null.
+    pub high: f64,
+}
+
+impl Interval {
+    pub fn exact(value: f64) -> Self {
+        Self { likely: value, low: value, high: value }
+    }
+
+    /// For the mean of the population behind independent draws, where that is not negative.
+    pub fn for_mean(draws: &[f64]) -> Self {
+        let size = draws.len() as f64;
+        let mean = draws.iter().sum::<f64>() / size;
+        if draws.iter().filter(|&&draw| draw != 0.0).count() < FEWEST_INFORMATIVE {
+            return Self { likely: mean.max(0.0), low: 0.0, high: f64::INFINITY };
+        }
+        // Moments are taken of draw / scale, so that cubes of counts near 10^300 stay finite.
+        let scale = draws.iter().fold(0.0, |largest, draw| draw.abs().max(largest));
+        let moment = |power| draws.iter().map(|draw| ((draw - mean) / scale).powi(power)).sum::<f64>() / size;
+        let error = scale * (moment(2) / (size - 1.0)).sqrt();
+        let skew = if error > 0.0 { moment(3) / moment(2).powf(1.5) } else { 0.0 };
+
+        // A sample that misses the long tail has both its mean and its spread too low. The first
+        // Cornish-Fisher term lengthens the bar on that side; it is doubled, as the sample's skew
+        // is too low for the same reason.
+        let lean = skew * (2.0 * Z * Z + 1.0) / (3.0 * size.sqrt());
+        let reach = student(size - 1.0);
+        Self {
+            likely: mean.max(0.0),
+            low: (mean - (reach - lean.min(0.0)) * error).max(0.0),
+            high: mean + (reach + lean.max(0.0)) * error,
+        }
+    }
+
+    pub fn scaled(self, factor: f64) -> Self {
+        Self { likely: self.likely * factor, low: self.low * factor, high: self.high * factor }
+    }
+
+    /// The bars of a value that may also be off by this factor either way, for an independent reason.
+    pub fn widened(self, factor: f64) -> Self {
+        let Self { likely, low, high } = self;
+        let (down, up) = (likely - likely / factor, likely * factor - likely);
+        Self {
+            likely,
+            low: (likely - down.hypot(likely - low)).max(0.0),
+            high: likely + up.hypot(high - likely),
+        }
+    }
+}
+
+/// Student's quantile in place of [`Z`], by its expansion in the degrees of freedom: within 1% from 3 up.
+fn student(freedom: f64) -> f64 {
+    Z + 2.372 / freedom + 2.823 / freedom.powi(2) + 2.556 / freedom.powi(3)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn students_quantiles_match_the_tables() {
+        for (freedom, quantile) in [(3.0, 3.182), (10.0, 2.228), (100.0, 1.984)] {
+            assert!((student(freedom) / quantile - 1.0).abs() < 0.01);
+        }
+    }
+
+    #[test]
+    fn mostly_zeros_give_no_upper_bar() {
+        assert_eq!(Interval::for_mean(&[0.0, 0.0, 0.0, 0.0, 5.0]).high, f64::INFINITY);
+    }
+
+    #[test]
+    fn huge_counts_keep_finite_bars() {
+        let interval = Interval::for_mean(&[1e250, 2e250, 3e250, 9e250]);
+        assert!(interval.low < 3.75e250 && 3.75e250 < interval.high && interval.high.is_finite());
+    }
+}

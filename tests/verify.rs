@@ -1,0 +1,86 @@
+//! `bezzel verify`, `bezzel estimate` and the program's own manual.
+
+mod common;
+
+use common::{Ran, assert_refused, command, finish, stdout};
+use serde_json::Value;
+
+fn verify_file(name: &str, text: &str, arguments: &str) -> Ran {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), text).unwrap();
+    finish(command(&format!("verify --b-file {name} {arguments}")).current_dir(&folder))
+}
+
+fn json(line: &str) -> Value {
+    serde_json::from_str(&stdout(line)).unwrap()
+}
+
+#[test]
+fn every_family_is_tried() {
+    let found = json("verify --budget 2s --json");
+    assert!(found["agree"].as_u64().unwrap() > 0 && found["out_of_reach"].as_u64().unwrap() > 0);
+    assert_eq!(found["differ"], 0);
+}
+
+#[test]
+fn a_value_that_was_computed_once_is_marked() {
+    assert!(
+        stdout("verify A000170 --budget 500ms").contains("Computed only once: A000170 n queens at a(29)")
+    );
+}
+
+#[test]
+fn a_wrong_value_fails() {
+    let ran = verify_file("b000170.txt", "7 40\n8 93\n", "");
+    assert_eq!(ran.code, Some(1));
+    assert!(ran.stderr.contains("a(8): 92 DIFFERS from 93"), "{ran:?}");
+}
+
+#[test]
+fn a_b_file_is_read_by_its_sequences_own_index() {
+    assert_eq!(verify_file("mine.txt", "\u{feff}# 2n x 2n\r\n2 0\r\n3 9862\r\n", "A001230").code, Some(0));
+    assert_eq!(verify_file("b308131.txt", "1 0\n5 864\n", "").code, Some(0));
+    assert_eq!(verify_file("mine.txt", "8 92\n", "").code, Some(2));
+    assert_eq!(verify_file("b001230.txt", "0 0\n", "").code, Some(2));
+}
+
+#[test]
+fn written_terms_verify() {
+    let terms = stdout("verify A070030 --terms --budget 2s");
+    let first: Vec<_> = terms.lines().take(6).collect();
+    assert_eq!(first[1..], ["1 0", "2 0", "3 0", "4 0", "5 16"]);
+    assert_eq!(verify_file("b070030.txt", &first.join("\n"), "").code, Some(0));
+}
+
+#[test]
+fn bad_input_is_refused() {
+    assert_refused("verify A000045", "A000170");
+    assert_refused("verify --terms", "name it");
+    assert_refused("verify --budget 0s", "above zero");
+    assert_refused("verify A000170 --b-file missing.txt", "cannot read missing.txt");
+    assert_refused("estimate queens 4..8", "one size");
+}
+
+#[test]
+fn a_quick_count_is_estimated_by_running_it() {
+    assert_eq!(json("estimate queens 10 --json")["count"], "724");
+    assert_eq!(json("estimate tours 4 --json")["count"], "0");
+}
+
+#[test]
+fn a_long_count_is_estimated_from_a_sample() {
+    let found = json("estimate queens 22 --budget 3s --json");
+    assert!(found["count"].is_null() && found["sampled_units"].as_u64() < found["units"].as_u64());
+    assert!(found["core_hours"]["likely"].as_f64().unwrap() > 0.0);
+}
+
+#[test]
+fn the_manual_names_every_verb() {
+    let (page, script) = (stdout("man"), stdout("completions bash"));
+    for verb in [
+        "count", "estimate", "resume", "status", "merge", "audit", "verify", "solve", "list", "check",
+        "graph",
+    ] {
+        assert!(page.contains(verb) && script.contains(verb), "{verb}");
+    }
+}

@@ -23,6 +23,15 @@ struct Stack {
     len: usize,
 }
 
+/// What a search found, and the effort that it took.
+#[derive(Default)]
+pub(super) struct Tally {
+    /// A pass finds at most 2^14, so this cannot reach 2^128.
+    pub solutions: u128,
+    /// The queens that were tried.
+    pub tries: u64,
+}
+
 /// The stacks, by the number of rows that are left after theirs.
 pub(super) struct Stacks(Vec<Stack>);
 
@@ -31,9 +40,8 @@ impl Stacks {
         Self(Vec::with_capacity(MOST_ROWS))
     }
 
-    /// A pass finds fewer than 2^14 solutions, so their number cannot reach 2^128.
     #[inline(always)]
-    pub fn count<S: Simd>(&mut self, simd: S, packed: &Packed, work: &Work) -> Result<u128> {
+    pub fn count<S: Simd>(&mut self, simd: S, packed: &Packed, work: &Work) -> Result<Tally> {
         let levels = &packed.levels[..];
         if self.0.len() < levels.len() {
             self.0.resize(levels.len(), Stack { words: [[0; _]; _], len: 0 });
@@ -45,19 +53,20 @@ impl Stacks {
         stacks[top].words.iter_mut().zip(packed.root).for_each(|(words, root)| words[0] = root);
         stacks[top].len = 1;
 
-        let (mut solutions, mut depth) = (0, top);
+        let (mut tally, mut depth) = (Tally::default(), top);
         loop {
             if depth == 0 {
                 let last = &mut stacks[0];
                 let nodes = &last.words[0][..std::mem::take(&mut last.len)];
-                solutions += u128::from(nodes.iter().map(|node| node.count_ones()).sum::<u32>());
+                tally.solutions += u128::from(nodes.iter().map(|node| node.count_ones()).sum::<u32>());
                 if top == 0 {
-                    return Ok(solutions);
+                    return Ok(tally);
                 }
             } else {
                 work.go_on()?;
                 let (below, above) = stacks.split_at_mut(depth);
                 let (nodes, children) = (&mut above[0], &mut below[depth - 1]);
+                tally.tries += nodes.len.min(BATCH) as u64;
                 pass_of_any_shape(simd, &levels[depth], levels[depth - 1].words, nodes, children);
                 if children.len >= BATCH || (depth == top && nodes.len == 0) {
                     top -= usize::from(depth == top && nodes.len == 0);
@@ -95,7 +104,7 @@ fn pass_of_any_shape<S: Simd>(
             }
         };
     }
-    shapes!(1 1, 2 1, 2 2, 3 2, 3 3, 4 3, 4 4, 5 4, 5 5, 6 5, 6 6)
+    shapes!(1 1, 2 1, 2 2, 3 2, 3 3, 4 3, 4 4, 5 4, 5 5, 6 5, 6 6, 7 6, 7 7, 8 7, 8 8)
 }
 
 #[inline(always)]

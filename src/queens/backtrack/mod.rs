@@ -34,7 +34,7 @@ use crate::vector::Isa;
 /// The largest board that is searched with nothing but a half turn to narrow it down.
 const LARGEST_OPEN_SIDE: u32 = 32;
 
-/// The plan for the solutions that a symmetry of the instance fixes, where each line has one queen.
+/// The plan for the solutions that a symmetry fixes, where each line has one queen.
 pub(crate) fn plan(count: &Placements, symmetry: Symmetry) -> Result<Box<dyn Plan>> {
     let side = count.shape.rows;
     if is_impossible(count, symmetry) {

@@ -9,9 +9,8 @@ use super::position::{Line, Position};
 use super::rules::{Rules, bits, low_bits};
 use crate::board::Square;
 
-pub(super) const MOST_WORDS: usize = 6;
-/// The kernel takes its rows in a fixed order, which wastes more the more there are.
-pub(super) const MOST_ROWS: usize = 20;
+pub(super) const MOST_WORDS: usize = 8;
+pub(super) const MOST_ROWS: usize = 32;
 /// The entries in a table, and so the most squares in a field.
 const WIDEST: usize = 16;
 
@@ -45,8 +44,8 @@ pub(super) struct Packed {
 impl Packed {
     /// Takes on a position, if it fits. It has undecided rows, and each of them has a free square.
     #[inline(always)]
-    pub fn pack(&mut self, rules: &Rules, position: &Position, most_words: usize) -> bool {
-        let fits = self.lay_out(rules, position, most_words);
+    pub fn pack(&mut self, rules: &Rules, position: &Position, most_squares: u32) -> bool {
+        let fits = self.lay_out(rules, position, most_squares);
         if fits {
             self.fill_tables(rules, position);
         }
@@ -54,25 +53,18 @@ impl Packed {
     }
 
     #[inline(always)]
-    fn lay_out(&mut self, rules: &Rules, position: &Position, most_words: usize) -> bool {
+    fn lay_out(&mut self, rules: &Rules, position: &Position, most_squares: u32) -> bool {
         let undecided = position.undecided_rows();
         let width = |row: u32| position.free(row).count_ones();
         if undecided.count_ones() as usize > MOST_ROWS
-            || bits(undecided).map(width).sum::<u32>() as usize > 32 * most_words
+            || bits(undecided).map(width).sum::<u32>() > most_squares
         {
             return false;
         }
         let mut rows = [0; MOST_ROWS];
         let rows = &mut rows[..undecided.count_ones() as usize];
         rows.iter_mut().zip(bits(undecided)).for_each(|(place, row)| *place = row);
-        let (a, b) = (1, 0);
-        rows.sort_unstable_by_key(|&row| {
-            (
-                a * width(row) + b * Line::Row(row).remoteness(rules.side),
-                Line::Row(row).remoteness(rules.side),
-                row,
-            )
-        });
+        rows.sort_unstable_by_key(|&row| (width(row), Line::Row(row).remoteness(rules.side), row));
 
         self.levels.clear();
         self.root = Words::default();
@@ -83,7 +75,7 @@ impl Packed {
             if width > room {
                 (word, room) = (word + 1, 32);
             }
-            if word == most_words || width as usize > WIDEST {
+            if word == MOST_WORDS || width as usize > WIDEST {
                 return false;
             }
             room -= width;

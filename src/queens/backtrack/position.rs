@@ -140,11 +140,13 @@ impl Position {
 
     /// A rough guess at the number of nodes below this position.
     ///
-    /// By the time that a row's turn comes, about a fifth of its squares are still free. Unit numbers
-    /// follow from this guess, so it uses only operations that round alike on every machine.
+    /// By the time that a row's turn comes, about a fifth of its squares are still free, or a seventh
+    /// on a torus. Unit numbers follow from this guess, so it uses only operations that round alike on
+    /// every machine.
     pub fn size(&self, rules: &Rules) -> f64 {
         let rows = self.undecided_rows();
-        let product: f64 = bits(rows).map(|row| f64::from(self.free(row).count_ones()) / 5.0).product();
+        let thinning = if rules.torus { 7.0 } else { 5.0 };
+        let product: f64 = bits(rows).map(|row| f64::from(self.free(row).count_ones()) / thinning).product();
         // With few squares to a row, the dead ends outnumber what the product counts.
         let size = product.max(f64::from(1u32 << rows.count_ones().min(30)));
         match rules.symmetry {

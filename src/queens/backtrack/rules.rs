@@ -25,6 +25,7 @@ pub(super) fn low_bits(count: u32) -> u64 {
 /// In such a solution a queen comes with all its images, which are its *orbit*.
 pub(super) struct Rules {
     pub side: u32,
+    pub torus: bool,
     pub symmetry: Symmetry,
     /// For each square and each row, the squares that no queen of the square's orbit attacks.
     spared: Vec<u64>,
@@ -33,7 +34,7 @@ pub(super) struct Rules {
 impl Rules {
     pub fn new(count: &Placements, symmetry: Symmetry) -> Self {
         let side = count.shape.rows;
-        let mut rules = Self { side, symmetry, spared: Vec::new() };
+        let mut rules = Self { side, torus: count.torus, symmetry, spared: Vec::new() };
         let spared = |square: Square, row: u32| {
             rules.orbit(square).fold(low_bits(side), |spared, queen| spared & !attacked(count, queen, row))
         };

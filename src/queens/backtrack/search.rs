@@ -1,12 +1,22 @@
 //! Branches on the most constrained line, until what is left suits the vector kernel.
+//!
+//! The kernel is far faster for each node, but it takes its rows in a fixed order, and packing a position
+//! for it has a price. So it should get positions that are just large enough to repay the packing. How
+//! many free squares that means depends on the variant and the instance, and the search learns it as it
+//! goes. That changes the time only, never a count.
 
 use super::kernel::Stacks;
-use super::packed::Packed;
+use super::packed::{MOST_WORDS, Packed};
 use super::position::Position;
 use super::rules::{Rules, bits};
 use crate::error::Result;
 use crate::run::Work;
 use crate::vector::{Isa, Kernel, Simd};
+
+/// The effort that a call of the kernel should take, in queens tried.
+const WANTED_TRIES: u64 = 1 << 16;
+const FEWEST_SQUARES: u32 = 32;
+const MOST_SQUARES: u32 = 32 * MOST_WORDS as u32;
 
 /// One thread's search.
 pub(super) struct Search<'a> {
@@ -14,16 +24,25 @@ pub(super) struct Search<'a> {
     isa: Isa,
     packed: Packed,
     stacks: Stacks,
+    /// The kernel gets positions with up to so many free squares.
+    squares: u32,
 }
 
 impl<'a> Search<'a> {
     pub fn new(rules: &'a Rules, isa: Isa) -> Self {
-        Self { rules, isa, packed: Packed::default(), stacks: Stacks::new() }
+        let squares = (FEWEST_SQUARES + MOST_SQUARES) / 2;
+        Self { rules, isa, packed: Packed::default(), stacks: Stacks::new(), squares }
     }
 
     /// The solutions of a position. They are met a few at a time, so the count cannot reach 2^128.
     pub fn count(&mut self, position: &Position, work: &Work) -> Result<u128> {
         self.isa.run(Step { search: self, position, work })
+    }
+
+    /// Moves the threshold so that it settles where calls take about the wanted effort.
+    fn learn(&mut self, tries: u64) {
+        let excess = (tries / WANTED_TRIES).min(FEWEST_SQUARES.into()) as u32;
+        self.squares = (self.squares + 1 - excess).clamp(FEWEST_SQUARES, MOST_SQUARES);
     }
 }
 
@@ -44,12 +63,11 @@ impl Kernel for Step<'_, '_> {
         let rules = search.rules;
         let Some(line) = position.tightest_line(rules) else { return Ok(1) };
         let choices = position.choices(line);
-        // A forced move is free here, and makes the position smaller.
-        if choices.count_ones() > 1
-            && position.undecided_rows().count_ones() <= 18
-            && search.packed.pack(rules, position, 4)
-        {
-            return search.stacks.count(simd, &search.packed, work);
+        // A tight line is taken here, since it may be a column, which the kernel would not see.
+        if choices.count_ones() > 2 && search.packed.pack(rules, position, search.squares) {
+            let tally = search.stacks.count(simd, &search.packed, work)?;
+            search.learn(tally.tries);
+            return Ok(tally.solutions);
         }
         let mut solutions = 0;
         for along in bits(choices) {

@@ -1,12 +1,20 @@
 use num_bigint::BigUint;
 
+use super::position::Position;
+use super::rules::{Rules, bits};
+use super::search::Search;
 use super::*;
 use crate::board::{Piece, Shape, Square};
-use crate::run::Subtotal;
+use crate::error::ErrorKind;
 use crate::run::testing::{assert_twins_agree, recount, subtotals, total};
+use crate::run::{Bytes, Stop, Subtotal, Work};
 
 fn superqueens(side: u32) -> Placements {
     Placements::new(Piece::Superqueen, Shape::square(side))
+}
+
+fn with_work<T>(stop: &Stop, body: impl FnOnce(&Work) -> T) -> T {
+    body(&Work::new(Bytes(0), stop, &|_, _| ()))
 }
 
 fn fixed_by(count: &Placements, symmetry: Symmetry) -> BigUint {
@@ -28,10 +36,10 @@ fn brute_force(count: &Placements) -> Vec<Vec<Square>> {
     })
 }
 
-/// Compares the count for each symmetry of the instance with brute force, and returns the total.
+/// Compares the count for each symmetry with brute force, and returns the total.
 fn assert_brute_force_agrees(count: &Placements) -> usize {
     let solutions = brute_force(count);
-    for symmetry in count.symmetries() {
+    for &symmetry in Symmetry::of(count.shape) {
         let expected = solutions.iter().filter(|queens| symmetry.keeps(count.shape, queens)).count();
         assert_eq!(fixed_by(count, symmetry), expected.into(), "{symmetry} of {count:?}");
     }
@@ -68,7 +76,7 @@ fn empty_boards_agree_with_brute_force() {
 fn random_instances_agree_with_brute_force() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut solvable = 0;
-    for _ in 0..600 {
+    for _ in 0..1500 {
         let count = match random.u32(..12) {
             0 => superqueens(random.u32(10..=11)),
             1 => superqueens(11).torus(),
@@ -85,7 +93,7 @@ fn random_instances_agree_with_brute_force() {
         let fixed = random_squares(&mut random, shape, first, queens);
         solvable += usize::from(assert_brute_force_agrees(&count.fixed(fixed).blocked(blocked)) > 0);
     }
-    assert!(solvable > 150, "only {solvable} instances had a solution");
+    assert!(solvable > 375, "only {solvable} instances had a solution");
 }
 
 #[test]
@@ -140,7 +148,7 @@ fn the_largest_boards_are_completed() {
         let column = |row: u32| if row < side / 2 { 2 * row + 1 } else { 2 * row - side };
         let mut queens: Vec<_> = (0..side).map(|row| Square::new(row, column(row))).collect();
         random.shuffle(&mut queens);
-        let count = Placements::queens(side).fixed(queens.split_off(20));
+        let count = Placements::queens(side).fixed(queens.split_off(15));
         for isa in Isa::available() {
             assert_twins_agree(&Backtrack::new(&count, Identity, isa));
         }
@@ -150,17 +158,88 @@ fn the_largest_boards_are_completed() {
 
 #[test]
 fn parts_add_up_to_the_whole() {
-    let (stop, report) = (crate::run::Stop::new(), |_, _| ());
-    let work = crate::run::Work::new(crate::run::Bytes(0), &stop, &report);
     for (side, symmetry, expected) in [(8, Identity, 92), (12, HalfTurn, 80), (13, QuarterTurn, 8)] {
-        let rules = rules::Rules::new(&Placements::queens(side), symmetry);
-        let whole = position::Position::new(&rules, |_| true);
+        let rules = Rules::new(&Placements::queens(side), symmetry);
+        let whole = Position::new(&rules, |_| true);
         for parts in (1..40).chain([1000, 20_000]) {
             let positions = (0..parts).filter_map(|index| whole.clone().part(&rules, index, parts));
-            let counts = positions.map(|part| plain::count(&rules, &part, &work).unwrap());
+            let counts = positions
+                .map(|part| with_work(&Stop::new(), |work| plain::count(&rules, &part, work)).unwrap());
             assert_eq!(counts.sum::<u128>(), expected, "{parts} parts");
         }
     }
+}
+
+/// Checkpoints hold these numbers. If one has to change, so does the plan's version.
+#[test]
+fn units_keep_their_numbers() {
+    let b3 = [Square::new(2, 1)];
+    for (count, symmetry, units, pinned) in [
+        (Placements::queens(15), Identity, 939, [(0, 192_232), (100, 376)]),
+        (Placements::queens(16), Identity, 1814, [(7, 6880), (1000, 5728)]),
+        (Placements::queens(16).fixed(b3), Identity, 34, [(0, 25_655), (9, 32_852)]),
+        (superqueens(17), Identity, 733, [(3, 6000), (500, 64)]),
+        (Placements::queens(23).torus(), Identity, 712, [(1, 107_456), (700, 91_448)]),
+        (Placements::queens(26), HalfTurn, 345, [(2, 133_908), (300, 248_104)]),
+        (Placements::queens(48), QuarterTurn, 294, [(0, 62_836_736), (50, 71_344_128)]),
+    ] {
+        let plan = plan(&count, symmetry).unwrap();
+        assert_eq!((&*plan.version(), plan.units()), ("queens-backtrack/1", units));
+        for (unit, value) in pinned {
+            assert_eq!(subtotals(&*plan, unit..unit + 1), [Subtotal::of(value)], "{unit} of {count:?}");
+            assert_eq!(recount(&*plan, unit), Subtotal::of(value));
+        }
+    }
+}
+
+/// The units of the largest boards are too long for the twin, so it checks small parts of them.
+#[test]
+fn the_search_agrees_with_its_twin_deep_in_the_largest_boards() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for (count, symmetry, rows_left) in [
+        (Placements::queens(32), Identity, 16),
+        (superqueens(31), Identity, 16),
+        (Placements::queens(29).torus(), Identity, 20),
+        (Placements::queens(32), HalfTurn, 11),
+        (Placements::queens(64), QuarterTurn, 18),
+    ] {
+        let rules = Rules::new(&count, symmetry);
+        let mut solutions = 0;
+        for _ in 0..4 {
+            let mut position = Position::new(&rules, |_| true);
+            while position.undecided_rows().count_ones() > rows_left {
+                let line = position.tightest_line(&rules).unwrap();
+                let Some(along) = random.choice(bits(position.choices(line)).collect::<Vec<_>>()) else {
+                    break;
+                };
+                position = position.with(&rules, line.square(along));
+            }
+            let expected = with_work(&Stop::new(), |work| plain::count(&rules, &position, work)).unwrap();
+            for isa in Isa::available() {
+                let found = with_work(&Stop::new(), |work| Search::new(&rules, isa).count(&position, work));
+                assert_eq!(found, Ok(expected), "{symmetry} of {count:?}");
+            }
+            solutions += expected;
+        }
+        assert!(solutions > 0, "{symmetry} of {count:?}");
+    }
+}
+
+#[test]
+fn an_endless_unit_can_be_stopped() {
+    let plan = plan(&Placements::queens(64).blocked([Square::new(0, 1)]), Identity).unwrap();
+    let stop = Stop::new();
+    std::thread::scope(|scope| {
+        let counts = [
+            scope.spawn(|| with_work(&stop, |work| plan.count(0..1, work))),
+            scope.spawn(|| with_work(&stop, |work| plan.recount(0, work).map(drop))),
+        ];
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        stop.raise();
+        for count in counts {
+            assert_eq!(count.join().unwrap().unwrap_err().kind(), ErrorKind::Stopped);
+        }
+    });
 }
 
 #[test]

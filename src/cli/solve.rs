@@ -4,8 +4,9 @@ use super::printer::Printer;
 use super::problem::{Convention, Problem};
 use super::solve_tours;
 use crate::board::Tour;
-use crate::count::Count;
+use crate::count::{Count, Placements};
 use crate::error::{Result, refuse};
+use crate::solve::PlacementSolver;
 
 /// Find one solution
 #[derive(clap::Args)]
@@ -48,6 +49,27 @@ pub(super) fn run(Args { request, problem }: Args) -> Result<()> {
             request.printer.chosen().map_or(Ok(()), |format| format.admit_tours(tours.shape))?;
             solve_tours::run(&tours, &request)
         }
-        _ => refuse!("this is not built yet"),
+        Count::Placements(placements) => place(placements, &request),
+        Count::PawnDiagrams(_) => {
+            refuse!("pawn diagrams can be counted and checked, but there is nothing to solve")
+        }
+    }
+}
+
+fn place(placements: Placements, request: &Request) -> Result<()> {
+    if request.ties.is_some() || request.trials.is_some() {
+        refuse!("--ties and --trials apply only to tours; leave them out");
+    }
+    request.printer.chosen().map_or(Ok(()), |format| format.admit_pieces(placements.shape))?;
+    let mut solver = PlacementSolver::new(placements);
+    if let Some(method) = &request.method {
+        solver = solver.method(method.parse()?);
+    }
+    if let Some(seed) = request.seed {
+        solver = solver.seed(seed);
+    }
+    match solver.staircase()? {
+        Some(staircase) => request.printer.print(staircase),
+        None => request.printer.print(&solver.solve()?),
     }
 }

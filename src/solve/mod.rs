@@ -1,5 +1,13 @@
 //! Finds one solution, or lists them all.
 
+mod list;
+mod most;
+mod placement;
+
+pub(crate) use list::first_of;
+pub use list::{each_placement, each_tour};
+pub use placement::{PlacementMethod, PlacementSolver};
+
 pub use crate::queens::construct::Staircase;
 
 mod tour;

@@ -1,0 +1,149 @@
+//! A drawn board: a symbol for each square, such as `Q` and `.`, or a matrix of 0 and 1.
+
+use std::num::NonZeroU8;
+
+use super::table::{Table, without_ranks};
+use super::words::{number, truth, words};
+use super::{Goal, Man, Position, push};
+use crate::board::{Shape, Square};
+use crate::error::{Result, refuse};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cell {
+    Empty,
+    /// A chessman, by its letter in a FEN.
+    Man(u8),
+    /// A symbol that stands for the pieces, unless the board has real ones: then it only decorates.
+    Mark(char),
+}
+
+/// The FEN letter of a chess symbol.
+pub(super) fn figurine(c: char) -> Option<u8> {
+    b"KQRBNPkqrbnp".get(u32::from(c).checked_sub('♔'.into())? as usize).copied()
+}
+
+fn cell(c: char) -> Option<Cell> {
+    match c {
+        '.' | '·' | '⋅' | '∙' | '-' | '–' | '_' | '0' | '□' | '◻' | '☐' | '⬜' => {
+            Some(Cell::Empty)
+        }
+        '1' | 'x' | 'X' | 'o' | 'O' | '*' | '#' | '@' | '•' | '●' | '■' | '◼' | '⬛' => {
+            Some(Cell::Mark(c))
+        }
+        _ if "KQRBNPkqrbnp".contains(c) => Some(Cell::Man(c as u8)),
+        _ => figurine(c).map(Cell::Man),
+    }
+}
+
+/// The cells of a word, with `None` for a character that is no cell.
+fn cells(word: &str) -> impl Iterator<Item = Option<Cell>> {
+    let word = match truth(word).map(u32::from).or_else(|| number(word).filter(|_| word.contains('.'))) {
+        Some(0) => "0",
+        Some(1) => "1",
+        _ => word,
+    };
+    // A variation selector may follow a chess symbol.
+    word.chars().filter(|c| !matches!(c, '\u{fe0e}' | '\u{fe0f}')).map(cell)
+}
+
+pub(super) fn are_cells(word: &str) -> bool {
+    cells(word).all(|cell| cell.is_some())
+}
+
+/// Reads the table as a board, or gives `None` if it is something else.
+pub(super) fn read(table: &Table, goal: Goal) -> Result<Option<Position>> {
+    let is_board = |rows: &[&str]| rows.iter().flat_map(|row| words(row)).all(are_cells);
+    let is_numeric =
+        |rows: &[&str]| rows.iter().flat_map(|row| words(row)).all(|word| number(word).is_some());
+    // Two rows that start with 0 and 1 are a matrix, and not labelled.
+    let unlabelled =
+        without_ranks(&table.rows).filter(|rows| table.has_heading || rows.len() > 2 || !is_numeric(rows));
+    let rows = unlabelled.as_deref().unwrap_or(&table.rows);
+    // `b1` is a square, and not a bishop beside a mark.
+    let is_name =
+        |word: &str| word.starts_with(char::is_alphabetic) && word.ends_with(|c: char| c.is_ascii_digit());
+    let has_names = rows.iter().flat_map(|row| words(row)).all(is_name);
+    if !is_board(rows) || has_names {
+        return refuse_stray_symbol(rows).map(|()| None);
+    }
+    let ranks = ranks(rows)?;
+    let is_list = ranks.len() == 1 || ranks.iter().all(|rank| rank.len() == 1);
+    if is_numeric(rows) && (goal == Goal::Tour || is_list && !table.has_heading) {
+        return Ok(None);
+    }
+    position(&ranks).map(Some)
+}
+
+/// Names the one wrong symbol in what is plainly meant as a board.
+fn refuse_stray_symbol(rows: &[&str]) -> Result<()> {
+    let symbols = || rows.iter().flat_map(|row| words(row)).flat_map(str::chars).take(1000);
+    let is_meant =
+        2 * symbols().filter(|&c| c != '0' && cell(c) == Some(Cell::Empty)).count() > symbols().count();
+    match symbols().find(|&c| cell(c).is_none()) {
+        Some(stray) if is_meant && !symbols().any(|c| c.is_ascii_digit()) => {
+            refuse!(
+                "{stray:?} is neither a piece nor an empty square; draw a board with letters such as Q, and dots"
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The cells of each rank, from the top.
+fn ranks(rows: &[&str]) -> Result<Vec<Vec<Cell>>> {
+    let of = |row: &str| words(row).flat_map(cells).flatten().collect::<Vec<_>>();
+    let shows_empty_squares =
+        rows.iter().flat_map(|row| words(row)).flat_map(cells).any(|c| c == Some(Cell::Empty));
+    let divider = ['|', '│', ',', ';'].into_iter().find(|&divider| {
+        rows.iter().all(|row| {
+            row.trim_matches(['|', '│', ' ']).contains(divider) || row.matches(divider).count() > 2
+        })
+    });
+    let strings = || rows.iter().flat_map(|row| words(row));
+    let mut ranks = Vec::new();
+    match divider {
+        // A list of strings on one line has a rank in each.
+        _ if rows.len() == 1 && strings().all(|word| cells(word).nth(1).is_some()) => {
+            strings().try_for_each(|word| push(&mut ranks, of(word)))?;
+        }
+        // Where no symbol stands for an empty square, a blank between two dividers does.
+        Some(divider) if !shows_empty_squares => ranks.extend(rows.iter().map(|row| {
+            let framed = row.trim().strip_prefix(divider).and_then(|row| row.strip_suffix(divider));
+            let fields = framed.filter(|_| matches!(divider, '|' | '│')).unwrap_or(row).split(divider);
+            fields
+                .flat_map(|field| Some(of(field)).filter(|c| !c.is_empty()).unwrap_or(vec![Cell::Empty]))
+                .collect()
+        })),
+        _ => ranks.extend(rows.iter().map(|row| of(row)).filter(|rank| !rank.is_empty())),
+    }
+    Ok(ranks)
+}
+
+fn position(ranks: &[Vec<Cell>]) -> Result<Position> {
+    let shape = Shape::new(ranks.len() as u32, ranks.first().map_or(0, Vec::len) as u32);
+    if let Some(index) = ranks.iter().position(|rank| rank.len() != ranks[0].len()) {
+        refuse!(
+            "line {} of the board has {} squares, and the first has {}",
+            index + 1,
+            ranks[index].len(),
+            shape.columns
+        );
+    }
+    let has_men = ranks.iter().flatten().any(|cell| matches!(cell, Cell::Man(_)));
+    let (mut men, mut mark) = (Vec::new(), None);
+    for (&cell, square) in ranks.iter().rev().flatten().zip(shape.squares()) {
+        match cell {
+            Cell::Man(letter) => push(&mut men, Man { square, letter: NonZeroU8::new(letter) })?,
+            Cell::Mark(symbol) if !has_men => match mark.replace(symbol) {
+                Some(other) if other != symbol => {
+                    refuse!(
+                        "either {other} or {symbol} could be the pieces; draw them as letters such as Q, among dots"
+                    )
+                }
+                _ => push(&mut men, square.into())?,
+            },
+            _ => {}
+        }
+    }
+    Ok(Position::new(Some(shape), men))
+}

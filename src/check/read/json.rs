@@ -1,0 +1,72 @@
+//! A JSON object: ours, or one that holds a solution in another notation under a plain key.
+
+use std::num::NonZeroU8;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::words::words;
+use super::{Goal, Man, Position, agreed, plain, several};
+use crate::board::{Piece, Shape};
+use crate::error::{Error, Result, refuse};
+
+#[derive(Deserialize)]
+struct Object<'t> {
+    problem: Option<String>,
+    #[serde(borrow, alias = "n")]
+    size: Option<&'t RawValue>,
+    closed: Option<bool>,
+    /// Two of these keys in one object are refused, as a repeated key is.
+    #[serde(borrow, rename = "squares", alias = "rows", alias = "grid", alias = "board", alias = "fen")]
+    #[serde(alias = "queens", alias = "tour", alias = "path", alias = "solution")]
+    solution: Option<&'t RawValue>,
+    #[serde(borrow)]
+    pawns: Option<&'t RawValue>,
+}
+
+/// The text from its first brace on, if that opens a JSON object and not a matrix in C.
+pub(super) fn object_in(text: &str) -> Option<&str> {
+    let (before, after) = text.split_once('{')?;
+    let is_object = after.trim_start().starts_with('"') && after.contains(':');
+    // An object may be the one member of a list, or stand in a Markdown fence.
+    let is_alone = matches!(before.trim(), "" | "[" | "```" | "```json");
+    (is_object && is_alone).then(|| text[before.len()..].trim_end_matches([']', '`']))
+}
+
+pub(super) fn read(text: &str, goal: Goal, size: Option<Shape>) -> Result<Position> {
+    let mut objects = serde_json::Deserializer::from_str(text).into_iter::<Object>();
+    let object = objects.next().expect("the text starts with a brace");
+    let object = object.map_err(|cause| Error::usage(format!("the JSON cannot be read: {cause}")))?;
+    match text[objects.byte_offset()..].trim() {
+        "" => {}
+        rest if rest.contains('{') => return Err(several()),
+        _ => refuse!("other text follows the JSON object; take it out"),
+    }
+    if let Some(problem) = object.problem.filter(|problem| !is_about(problem, goal)) {
+        refuse!("the JSON holds a solution for {}; check it as that", super::quoted(&problem));
+    }
+    let written = object.size.map(|size| size.get().trim_matches('"').parse()).transpose()?;
+    let size = agreed(written, size)?;
+    let part = |value: Option<&RawValue>| match value.map(RawValue::get) {
+        Some(text) if words(text).next().is_some() => plain(&text.replace("\\/", "/"), goal, size),
+        _ => Ok(Position::default()),
+    };
+    if object.solution.is_none() && object.pawns.is_none() {
+        refuse!(r#"the JSON object has none of the keys "squares", "rows", "grid", "board" and "fen""#);
+    }
+    let mut position = part(object.solution)?;
+    let pawns = part(object.pawns)?.men.into_iter();
+    position.men.extend(pawns.map(|man| Man { letter: NonZeroU8::new(b'P'), ..man }));
+    let is_called_closed = object.closed == Some(true);
+    Ok(Position { shape: agreed(position.shape, size)?, is_called_closed, ..position })
+}
+
+fn is_about(problem: &str, goal: Goal) -> bool {
+    let problem = problem.to_ascii_lowercase();
+    match (goal, problem.trim_end_matches('s')) {
+        (Goal::Pieces(Piece::Queen | Piece::Superqueen), "queen" | "superqueen") => true,
+        (Goal::Pieces(piece), name) => name == piece.name(),
+        (Goal::Tour, name) => name == "tour",
+        (Goal::PawnDiagram, name) => name == "pawn-diagram",
+    }
+}

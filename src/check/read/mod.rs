@@ -1,0 +1,195 @@
+//! Turns a text into men on squares. Each notation has a file; this one tells them apart.
+
+mod cells;
+mod fen;
+mod json;
+mod names;
+mod numbers;
+mod table;
+mod words;
+
+use std::borrow::Cow;
+use std::num::NonZeroU8;
+
+use super::Goal;
+use crate::board::{Shape, Square};
+use crate::draw::letter;
+use crate::error::{Error, Result, refuse};
+use table::Table;
+
+pub(crate) const MOST_BYTES: usize = 512 << 20;
+pub(super) const MOST_SQUARES: usize = 50_000_000;
+const LONGEST_SIDE: u32 = 100_000_000;
+const DEEPEST_NESTING: usize = 8;
+
+/// Something that stands on a square, or one step of a tour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Man {
+    pub square: Square,
+    /// Its letter as in a FEN, where the text gives one.
+    pub letter: Option<NonZeroU8>,
+}
+
+impl From<Square> for Man {
+    fn from(square: Square) -> Self {
+        Self { square, letter: None }
+    }
+}
+
+/// What a text says.
+#[derive(Debug, Default)]
+pub(super) struct Position {
+    /// The board, if the text or the user gives it.
+    pub shape: Option<Shape>,
+    /// A tour's are in order.
+    pub men: Vec<Man>,
+    pub is_called_closed: bool,
+}
+
+impl Position {
+    fn new(shape: Option<Shape>, men: Vec<Man>) -> Self {
+        Self { shape, men, is_called_closed: false }
+    }
+
+    /// The smallest board that holds every man.
+    pub fn bounds(&self) -> Shape {
+        self.men.iter().fold(Shape::square(0), |shape, Man { square, .. }| {
+            Shape::new(
+                shape.rows.max(square.row.saturating_add(1)),
+                shape.columns.max(square.column.saturating_add(1)),
+            )
+        })
+    }
+
+    /// The board that was given, or else this one. A man off it fails the check.
+    pub fn board(&self, otherwise: Shape) -> Result<Shape> {
+        let shape = self.shape.unwrap_or(otherwise);
+        admit(shape)?;
+        let on_board = self.men.iter().try_for_each(|man| shape.require(man.square));
+        on_board.map(|()| shape).map_err(|error| Error::failed(error.to_string()))
+    }
+}
+
+pub(super) fn admit(shape: Shape) -> Result<()> {
+    if shape.long_side() > LONGEST_SIDE {
+        refuse!("a board to check has sides up to {LONGEST_SIDE}, so not {shape}");
+    }
+    Ok(())
+}
+
+/// Adds one more square, number or line to a list of them, within the limit.
+fn push<T>(list: &mut Vec<T>, item: T) -> Result<()> {
+    if list.len() > MOST_SQUARES {
+        refuse!("a solution to check has up to {MOST_SQUARES} squares, and this text has more");
+    }
+    list.push(item);
+    Ok(())
+}
+
+pub(super) fn read(bytes: &[u8], goal: Goal, size: Option<Shape>) -> Result<Position> {
+    if bytes.len() > MOST_BYTES {
+        refuse!("a text to check has up to {} MiB, and this one has more", MOST_BYTES >> 20);
+    }
+    let text = decode(bytes)?;
+    let text = text.trim_start_matches('\u{feff}').trim();
+    if text.starts_with("<svg") || text.starts_with("<?xml") {
+        refuse!("a picture cannot be checked; write the solution with --format squares or json");
+    }
+    require_sound_brackets(text)?;
+    let position = match json::object_in(text) {
+        Some(object) => json::read(object, goal, size)?,
+        None => plain(text, goal, size)?,
+    };
+    if goal == Goal::Tour && position.men.is_empty() {
+        refuse!("the tour has no squares");
+    }
+    Ok(Position { shape: agreed(position.shape, size)?, ..position })
+}
+
+fn agreed(written: Option<Shape>, size: Option<Shape>) -> Result<Option<Shape>> {
+    match (written, size) {
+        (Some(written), Some(size)) if written != size => {
+            refuse!("the text shows a board of {written}, and the size is given as {size} (rows x columns)")
+        }
+        _ => Ok(written.or(size)),
+    }
+}
+
+/// Reads anything but a JSON object.
+fn plain(text: &str, goal: Goal, size: Option<Shape>) -> Result<Position> {
+    let table = Table::new(text)?;
+    if table.rows.is_empty() {
+        refuse!("there is no solution here to check");
+    }
+    let board = match fen::field(&table)? {
+        Some(field) => Some(fen::read(field)?),
+        None => one_rank_fen(&table, goal, size)?,
+    };
+    let board = match board {
+        None => cells::read(&table, goal)?,
+        fen => fen,
+    };
+    match board {
+        Some(_) if goal == Goal::Tour => {
+            refuse!(
+                "this shows pieces, and not the order of a tour; give its squares or a grid of move numbers"
+            )
+        }
+        Some(position) => Ok(position),
+        None if table.words().take(2).any(words::is_square) => names::read(&table, goal, size),
+        None => numbers::read(&table, goal, size),
+    }
+}
+
+/// The FEN of a board with one rank has no slash, and `Q7` is also the name of a square.
+fn one_rank_fen(table: &Table, goal: Goal, size: Option<Shape>) -> Result<Option<Position>> {
+    let (Goal::Pieces(piece), &[word]) = (goal, &table.rows[..]) else { return Ok(None) };
+    let is_fen =
+        word.chars().all(|c| c == letter(piece) || c.is_ascii_digit()) && word.contains(letter(piece));
+    let Some(position) = is_fen.then(|| fen::read(word).ok()).flatten() else { return Ok(None) };
+    match size {
+        _ if !words::is_square(word) => Ok(Some(position)),
+        Some(_) => Ok(Some(position).filter(|position| position.shape == size)),
+        None => refuse!("{word} could be one square, or the FEN of a board with one rank; give --size"),
+    }
+}
+
+/// Windows saves UTF-16 with a byte order mark. Other bytes that are not UTF-8 can only be in a title.
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (rest, unit): (_, fn([u8; 2]) -> u16) = match bytes {
+        [0xff, 0xfe, rest @ ..] => (rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => (rest, u16::from_be_bytes),
+        _ if bytes.contains(&0) => refuse!("this is not text; save it as UTF-8"),
+        _ => return Ok(String::from_utf8_lossy(bytes)),
+    };
+    let chars = char::decode_utf16(rest.as_chunks().0.iter().map(|&pair| unit(pair)));
+    Ok(chars.map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect())
+}
+
+/// A bracket left open is the sign of a file cut short. One that is only closed is a list's `1)`.
+fn require_sound_brackets(text: &str) -> Result<()> {
+    let mut depth = 0usize;
+    for byte in text.bytes() {
+        match byte {
+            b'[' | b'(' | b'{' if depth == DEEPEST_NESTING => {
+                refuse!("brackets may be nested {DEEPEST_NESTING} deep, and these go deeper")
+            }
+            b'[' | b'(' | b'{' => depth += 1,
+            b']' | b')' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    if depth > 0 {
+        refuse!("a bracket is never closed; the text may have been cut short");
+    }
+    Ok(())
+}
+
+fn several() -> Error {
+    Error::usage("this holds several solutions; check one at a time")
+}
+
+/// A word as an error message quotes it.
+fn quoted(word: &str) -> String {
+    format!("{:?}", word.chars().take(40).collect::<String>())
+}

@@ -1,0 +1,165 @@
+//! Finds the rows of a text, and drops what is around them: titles, comments, frames and file letters.
+
+use super::words::{self, is_prose, is_square, number, words};
+use super::{cells, push};
+use crate::board::file_name;
+use crate::error::Result;
+
+/// A title is a short line.
+const LONGEST_TITLE: usize = 200;
+
+pub(super) struct Table<'t> {
+    /// The lines, or what is inside each innermost pair of brackets.
+    pub rows: Vec<&'t str>,
+    /// Whether the columns had letters or numbers above or below them.
+    pub has_heading: bool,
+}
+
+impl<'t> Table<'t> {
+    pub fn new(text: &'t str) -> Result<Self> {
+        let text = without_titles(text);
+        let groups = bracketed(text)?;
+        let mut rows = if groups.len() > 1 { groups } else { lines(groups.first().unwrap_or(&text))? };
+        // A line of dashes is an empty rank where dashes are squares, and otherwise a rule.
+        let dashes_are_squares = rows.iter().any(|row| !is_rule(row) && row.contains(['-', '_']));
+        rows.retain(|row| match is_rule(row) {
+            true if row.chars().all(|c| matches!(c, '-' | '_' | '|' | ' ')) => {
+                dashes_are_squares || !row.contains(['-', '_'])
+            }
+            is_rule => !is_rule,
+        });
+        let mut table = Self { rows, has_heading: false };
+        table.drop_headings();
+        Ok(table)
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &'t str> + Clone {
+        self.rows.iter().flat_map(|row| words(row))
+    }
+
+    /// The rows that have words in them.
+    pub fn filled(&self) -> impl Iterator<Item = &'t str> + Clone {
+        self.rows.iter().copied().filter(|row| words::items(row).next().is_some())
+    }
+
+    fn drop_headings(&mut self) {
+        if self.rows.len() > 1 && self.rows.last().is_some_and(|row| is_file_letters(row)) {
+            self.rows.pop();
+            self.has_heading = true;
+        }
+        if let [first, second, ..] = self.rows[..]
+            && (is_file_letters(first) || is_column_numbers(first, second))
+        {
+            self.rows.remove(0);
+            self.has_heading = true;
+        }
+    }
+}
+
+/// The rows without the rank numbers at their sides, top rank first, if they have such numbers.
+pub(super) fn without_ranks<'t>(rows: &[&'t str]) -> Option<Vec<&'t str>> {
+    let count = rows.len() as u32;
+    let labels = || rows.iter().map(|row| words(row).next().and_then(number));
+    let climbs = labels().eq((1..=count).map(Some));
+    // Rows numbered from 0 are those of a matrix, and stay as they are shown.
+    if !(climbs || labels().eq((1..=count).rev().map(Some)) || labels().eq((0..count).map(Some))) {
+        return None;
+    }
+    let on_both_sides = count > 1 && rows.iter().all(|row| words(row).next() == words(row).next_back());
+    let inner = |row: &&'t str| {
+        let label = words(row).next()?;
+        let rest = row.split_once(label)?.1;
+        Some(if on_both_sides { rest.rsplit_once(label)?.0 } else { rest })
+    };
+    let mut rows: Vec<_> = rows.iter().map(inner).collect::<Option<_>>()?;
+    if climbs {
+        rows.reverse();
+    }
+    Some(rows)
+}
+
+fn lines(text: &str) -> Result<Vec<&str>> {
+    let mut lines = Vec::new();
+    for line in text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !is_comment(line)) {
+        push(&mut lines, line)?;
+    }
+    Ok(lines)
+}
+
+fn is_comment(line: &str) -> bool {
+    let is_board = || words(line).all(cells::are_cells);
+    line.starts_with("//") || line.starts_with("```") || line.starts_with('#') && !is_board()
+}
+
+fn is_title(line: &str) -> bool {
+    if line.len() > LONGEST_TITLE || line.contains(['[', '{']) || is_file_letters(line) {
+        return false;
+    }
+    let (prose, all) = (words(line).filter(|word| is_prose(word)).count(), words(line).count());
+    let least = if words(line).any(is_square) { 2 } else { 1 };
+    let is_fen = words(line).any(|word| word.matches('/').count() > 2);
+    prose >= least && 3 * prose >= all && !is_fen
+}
+
+/// Drops the lines of prose at both ends, and a name before the solution, as in `board =` or `Tour:`.
+fn without_titles(mut text: &str) -> &str {
+    let is_extra = |line: &str| is_comment(line.trim()) || is_title(line) && without_name(line) == line;
+    let is_heading = |line: &str| is_title(line) && words(without_name(line)).nth(1).is_none_or(is_prose);
+    while let Some((_, rest)) =
+        text.split_once(['\n', '\r']).filter(|(line, _)| is_extra(line) || is_heading(line))
+    {
+        text = rest.trim_start();
+    }
+    while let Some((rest, _)) =
+        text.rsplit_once(['\n', '\r']).filter(|(_, line)| is_extra(line) || is_title(line))
+    {
+        text = rest.trim_end();
+    }
+    without_name(text)
+}
+
+fn without_name(text: &str) -> &str {
+    let is_name = |name: &str| {
+        name.len() <= LONGEST_TITLE
+            && name.starts_with(char::is_alphabetic)
+            && !name.contains(['\n', '\r', '[', '(', '/'])
+            && !words(name).any(is_square)
+    };
+    text.split_once([':', '=']).filter(|(name, _)| is_name(name)).map_or(text, |(_, rest)| rest)
+}
+
+/// What is inside each innermost pair of brackets; or nothing, if data stands outside them too.
+fn bracketed(text: &str) -> Result<Vec<&str>> {
+    let (mut groups, mut start, mut is_open) = (Vec::new(), 0, false);
+    let is_syntax =
+        |between: &str| lines(between).is_ok_and(|lines| lines.into_iter().flat_map(words).all(is_prose));
+    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| b"[({])}".contains(byte)) {
+        let (between, opens) = (&text[start..at], b"[({".contains(&byte));
+        if is_open && !opens {
+            push(&mut groups, between)?;
+        } else if !is_syntax(between) {
+            return Ok(Vec::new());
+        }
+        (start, is_open) = (at + 1, opens);
+    }
+    Ok(if groups.is_empty() || is_syntax(&text[start..]) { groups } else { Vec::new() })
+}
+
+/// A line of a frame, or one with nothing but separators.
+fn is_rule(line: &str) -> bool {
+    line.chars().all(|c| matches!(c, '+' | '-' | '=' | '|' | ':' | '_' | ' ' | '─'..='╿'))
+}
+
+fn is_file_letters(line: &str) -> bool {
+    let is_file = |(word, column): (&str, u32)| word.eq_ignore_ascii_case(&file_name(column).to_string());
+    let is_run = line.len() > 2 && "abcdefghijklmnopqrstuvwxyz".starts_with(line);
+    is_run || words(line).next().is_some() && words(line).zip(0..).all(is_file)
+}
+
+/// Columns numbered from 0 or 1, over a row that has a label of its own or holds no numbers.
+fn is_column_numbers(line: &str, next: &str) -> bool {
+    let counts_from = |first| words(line).zip(first..).all(|(word, column)| number(word) == Some(column));
+    (counts_from(0) || counts_from(1))
+        && words(line).nth(2).is_some()
+        && (words(next).count() == words(line).count() + 1 || words(next).any(|word| number(word).is_none()))
+}

@@ -1,0 +1,271 @@
+//! Texts as people write them, and what each must be read as.
+
+use super::*;
+use crate::draw::{self, Format};
+
+fn queens() -> Checker {
+    Checker::pieces(Piece::Queen)
+}
+
+/// The squares of a valid solution, the report on an invalid one, or the reason for a refusal.
+fn outcome(checker: &Checker, text: impl AsRef<[u8]>) -> String {
+    match checker.check(text) {
+        Ok(verdict) if verdict.is_valid() => {
+            draw::to_string(verdict.figure().unwrap(), Format::Squares).unwrap()
+        }
+        Ok(verdict) => verdict.to_string(),
+        Err(error) => format!("refused: {error}"),
+    }
+}
+
+/// Each text is also read as Windows saves it.
+#[track_caller]
+fn assert_all_read_as(checker: &Checker, squares: &str, texts: &[&str]) {
+    let mut misread = Vec::new();
+    for text in texts {
+        let windows = format!("\u{feff}{}\r\n\r\n", text.replace('\n', "\r\n"));
+        let wide: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let outcomes = [outcome(checker, text), outcome(checker, &windows), outcome(checker, wide)];
+        misread.extend(outcomes.into_iter().find(|read| read.trim_end() != squares).map(|read| (text, read)));
+    }
+    assert!(misread.is_empty(), "{misread:#?}");
+}
+
+#[track_caller]
+fn assert_outcomes(checker: &Checker, cases: &[(&str, &str)]) {
+    let outcomes = cases.iter().map(|&(text, words)| (text, words, outcome(checker, text)));
+    let wrong: Vec<_> = outcomes.filter(|(_, words, outcome)| !outcome.contains(words)).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn queens_are_read_in_every_notation() {
+    // This solution has no symmetry, so a board read upside down or transposed would show.
+    let texts = [
+        "a1 b3 c5 d2 e4",
+        "E4,D2, C5;B3\tA1",
+        "a1-b3 - c5–d2->e4.",
+        "Qa1 Qb3 Qc5 Qd2 Qe4",
+        "QA1 QB3 QC5 QD2 QE4",
+        "♛a1, ♛b3, ♛c5, ♛d2, ♛e4",
+        "1. a1\n2. b3\n3. c5\n4. d2\n5. e4",
+        "- a1\n- b3\n- c5\n- d2\n- e4",
+        "['a1', 'b3', 'c5', 'd2', 'e4']",
+        "Solution: a1 b3 c5\nd2 e4",
+        "My five queens\n\na1 b3 c5 d2 e4\n# found by search",
+        "1 3 5 2 4",
+        "0,2,4,1,3",
+        "1-3-5-2-4",
+        "13524",
+        "02413",
+        "1\n3\n5\n2\n4",
+        "1 3 5\n2 4",
+        "row\n1.0\n3.0\n5.0\n2.0\n4.0",
+        "q = (0, 2, 4, 1, 3)",
+        "[\n  1,\n  3,\n  5,\n  2,\n  4\n]",
+        "[(0, 0), (2, 1), (4, 2), (1, 3), (3, 4)]",
+        "2Q2/4Q/1Q3/3Q1/Q4",
+        "2q2/4q/1q3/3q1/q4 w - - 0 1",
+        "FEN: 2Q2/4Q/1Q3/3Q1/Q4 w - - 0 1",
+        "[FEN \"2Q2/4Q/1Q3/3Q1/Q4 w - - 0 1\"]",
+        "..Q..\n....Q\n.Q...\n...Q.\nQ....",
+        "```\n. . q . .\n. . . . q\n. q . . .\n. . . q .\nq . . . .\n```",
+        "- - X - -\n- - - - X\n- X - - -\n- - - X -\nX - - - -",
+        "..#..\n....#\n.#...\n...#.\n#....",
+        "x x Q x x\nx x x x Q\nx Q x x x\nx x x Q x\nQ x x x x",
+        "[\"..Q..\",\"....Q\",\".Q...\",\"...Q.\",\"Q....\"]",
+        ",,Q,,\n,,,,Q\n,Q,,,\n,,,Q,\nQ,,,,",
+        "+-+-+-+-+-+\n| | |Q| | |\n+-+-+-+-+-+\n| | | | |Q|\n| |Q| | | |\n| | | |Q| |\n|Q| | | | |\n-----------",
+        "  a b c d e\n5 . . Q . . 5\n4 . . . . Q 4\n3 . Q . . . 3\n2 . . . Q . 2\n1 Q . . . . 1\n  a b c d e",
+        "  A B C D E\n1 Q . . . .\n2 . . . Q .\n3 . Q . . .\n4 . . . . Q\n5 . . Q . .",
+        "00100\n00001\n01000\n00010\n10000",
+        "[[0,0,1,0,0],[0,0,0,0,1],[0,1,0,0,0],[0,0,0,1,0],[1,0,0,0,0]]",
+        "{{0,0,1,0,0},{0,0,0,0,1},{0,1,0,0,0},{0,0,0,1,0},{1,0,0,0,0}};",
+        "array([[0., 0., 1., 0., 0.],\n [0., 0., 0., 0., 1.],\n [0., 1., 0., 0., 0.],\n [0., 0., 0., 1., 0.],\n [1., 0., 0., 0., 0.]])",
+        "   0 1 2 3 4\n0  0 0 1 0 0\n1  0 0 0 0 1\n2  0 1 0 0 0\n3  0 0 0 1 0\n4  1 0 0 0 0",
+        r#"{"n": 5, "rows": [1, 3, 5, 2, 4], "note": "mine"}"#,
+        r#"{"fen": "2Q2\/4Q\/1Q3\/3Q1\/Q4"}"#,
+    ];
+    assert_all_read_as(&queens(), "a1 b3 c5 d2 e4", &texts);
+    assert_all_read_as(&queens(), "a1", &["1", "0", "Q", "a1", "[[1]]"]);
+    assert_all_read_as(&queens().amount(Amount::Any), "a2", &["[[True, False], [False, False]]", "Q-\n--"]);
+}
+
+#[test]
+fn tours_are_read_in_every_notation() {
+    let texts = [
+        "1 4 7 10\n12 9 2 5\n3 6 11 8",
+        "00;03;06;09\n11;08;01;04\n02;05;10;07",
+        "Knight's tour\n| 1 | 4 | 7 | 10 |\n|---|---|---|---|\n| 12 | 9 | 2 | 5 |\n| 3 | 6 | 11 | 8 |",
+        "board = [\n  [0, 3, 6, 9],\n  [11, 8, 1, 4],\n  [2, 5, 10, 7],\n]",
+        "[1, 4, 7, 10]\n[12, 9, 2, 5]\n[3, 6, 11, 8]",
+        "[[ 1  4  7 10]\n [12  9  2  5]\n [ 3  6 11  8]]",
+        "A3-C2-A1-B3-D2-B1-C3-D1-B2-D3-C1-A2",
+        "1.Na3 2.Nc2 3.Na1 4.Nb3 5.Nd2 6.Nb1 7.Nc3 8.Nd1 9.Nb2 10.Nd3 11.Nc1 12.Na2",
+        "a3 → c2 → a1 → b3 → d2 → b1\nc3 → d1 → b2 → d3 → c1 → a2",
+        "(2,0) (1,2) (0,0) (2,1) (1,3) (0,1) (2,2) (0,3) (1,1) (2,3) (0,2) (1,0)",
+    ];
+    assert_all_read_as(&Checker::tour(), "a3 c2 a1 b3 d2 b1 c3 d1 b2 d3 c1 a2", &texts);
+}
+
+#[test]
+fn faults_are_named() {
+    assert_outcomes(
+        &queens(),
+        &[
+            ("1 3 4 2", "invalid: the queens on b3 and c4 attack each other"),
+            ("1 1 1 1", "invalid: the queens on a1 and b1 attack"),
+            ("2 4 1 9", "invalid: d9 is off the 4x4 board"),
+            ("a2 b4 c1", "invalid: 3 queens on 4x4, where a solution has 4"),
+            ("a2 b4 c1 c1", "invalid: c1 is used twice"),
+            ("a2 b4 c1 d3 Pc1", "invalid: c1 is used twice"),
+            ("a2 b4 c1 d3 Pb2", "where a solution has 5"),
+        ],
+    );
+    assert_outcomes(&queens().torus(), &[("2 4 1 3", "attack each other"), ("1 3 5 2 4", "a1 b3")]);
+    assert_outcomes(&Checker::pieces(Piece::Superqueen), &[("2 4 1 3", "the superqueens on a2 and b4")]);
+    assert_outcomes(
+        &Checker::tour(),
+        &[
+            ("1 4 7 10\n12 9 2 5\n3 6 8 11", "invalid: c3 to c1 is not a knight's move (steps 7 and 8)"),
+            ("1 4 7 10\n12 9 2 5\n3 6 8 8", "invalid: the number 8 is on both c1 and d1"),
+            ("1 4 7 10\n13 9 2 5\n3 6 11 8", "invalid: the number 13 on a2 is not among 1 to 12"),
+            ("a1 b3 a1 c2", "invalid: a1 is visited twice (steps 1 and 3)"),
+            ("a1 b3 c1", "invalid: b1 is never visited"),
+            ("a3 c2 a1 b3 d2 b1 c3 d1 b2 d3 c1 a2 a3", "invalid: the tour does not close: a2 to a3"),
+        ],
+    );
+    assert_outcomes(&Checker::closed_tour(), &[("1 4 7 10\n12 9 2 5\n3 6 11 8", "does not close")]);
+}
+
+#[test]
+fn doubtful_and_broken_texts_are_refused() {
+    let deep = "[".repeat(100_000);
+    assert_outcomes(
+        &queens(),
+        &[
+            ("", "refused: there is no solution here"),
+            ("[]", "refused: there is no solution here"),
+            ("0 2 4 1", "refused: the rows include both 0 and 4"),
+            ("0 1 0 0 0 0 0 1 1 0 0 0 0 0 1 0", "refused: these could be"),
+            ("2 4\n1 3", "refused: these could be"),
+            ("Q7", "refused: Q7 could be"),
+            ("o x o\nx o o", "refused: either"),
+            ("2 4 1 3\n3 1 4 2", "refused: this holds several"),
+            ("a2 b4 c1 d3\na3 b1 c4 d2", "refused: this holds several"),
+            ("1Q2/3Q/Q3/2Q1\n2Q1/Q3/3Q/1Q2", "refused: this holds several"),
+            ("{\"rows\":[1]}\n{\"rows\":[1]}", "refused: this holds several"),
+            (
+                "{\"problem\":\"kings\",\"squares\":[\"a1\"]}",
+                "refused: the JSON holds a solution for \"kings\"",
+            ),
+            ("2 4 -1 3", "refused: \"-1\" is negative"),
+            ("2 4 1.5 3", "refused: \"1.5\" is not"),
+            ("a2 b4 c0 d3", "refused: \"c0\" is not a square"),
+            ("a2 b4 7 d3", "refused: \"7\" stands among squares"),
+            (".Q..\n...Q\nQ..\n..Q.", "refused: line 3 of the board has 3 squares"),
+            (".Q..\n...Z\nQ...\n..Q.", "refused: 'Z' is neither"),
+            ("1Q2/3Q/Q2/2Q1", "refused: rank 2 of the FEN has 3 squares"),
+            ("1Q2/3K/Q3/2Q1", "refused: d3 holds a K"),
+            ("99999999999/8", "refused: rank 2 of the FEN: it is too wide"),
+            ("a4000000000", "refused: a board to check has sides up to"),
+            ("[[0, 1], [1,", "refused: a bracket is never closed"),
+            (&deep, "refused: brackets may be nested 8 deep"),
+        ],
+    );
+    assert_outcomes(
+        &queens().size(Shape::square(5)),
+        &[("1Q2/3Q/Q3/2Q1", "refused: the text shows a board of 4x4")],
+    );
+    assert_outcomes(
+        &Checker::tour(),
+        &[
+            ("1 4 7 10 12 9 2 5 3 6 11 8", "refused: one list of numbers could be"),
+            ("1 4 7 10\n12 9 2\n3 6 11 8", "refused: line 2 of the grid has 3 numbers"),
+            ("a1 zzzzz99999", "refused: a tour may have up to"),
+        ],
+    );
+}
+
+#[test]
+fn a_pawn_is_told_from_a_far_file_by_its_case() {
+    let checker = queens().size(Shape::square(500)).amount(Amount::Any);
+    let verdict = checker.check("pd5 Pd5 PF8").unwrap();
+    let placement = verdict.placement().unwrap();
+    assert_eq!(format!("{:?} {:?}", placement.squares(), placement.pawns()), "[pd5, pf8] [d5]");
+}
+
+#[test]
+fn pawn_diagrams_are_explained() {
+    let report = |text| Checker::pawn_diagram().check(text).unwrap().to_string();
+    assert_eq!(
+        report("a2 a3"),
+        "valid: 2 pawns, reachable with 1 capture at the fewest\n  a2 from file a\n  a3 from file b"
+    );
+    assert_eq!(report("8/8/8/8/8/P7/PP6/8"), "invalid: a2, b2 and a3 are three pawns from files a to b");
+    assert_eq!(
+        report("4k3/6pp/7p/8/8/8/4P3/4K3 w - - 0 1"),
+        "valid for White: 1 pawn, reachable with 0 captures at the fewest\n  e2 from file e\n\
+         invalid for Black: g7, h7 and h6 are three pawns from files g to h"
+    );
+    assert!(report("a1").starts_with("invalid: a1 is on the first or last rank"));
+    assert!(report("a2 b2 c2 d2 e2 f2 g2 h2 d7").starts_with("invalid: there are 9 pawns"));
+    let shaded = Checker::pawn_diagram().check("a2 b2 a3").unwrap().marks.shaded;
+    assert_eq!(format!("{shaded:?}"), "[a2, b2, a3]");
+}
+
+#[test]
+fn no_text_causes_a_panic() {
+    let parts = [
+        "0",
+        "1",
+        "2",
+        "3",
+        "12",
+        "4294967295",
+        " ",
+        " ",
+        "\n",
+        "\n",
+        ",",
+        "|",
+        "-",
+        ".",
+        "/",
+        "Q",
+        "P",
+        "p",
+        "a",
+        "b",
+        "a1",
+        "b3",
+        "[",
+        "]",
+        "{",
+        "}",
+        "\"",
+        ":",
+        "=",
+        "#",
+        "♛",
+        "│",
+        "é",
+        "True",
+        "\"squares\":",
+        "word",
+        "+",
+    ];
+    let checkers =
+        [queens(), queens().torus(), Checker::pieces(Piece::King), Checker::tour(), Checker::pawn_diagram()];
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut judged = 0;
+    for _ in 0..100_000 {
+        let some: Vec<_> = (0..random.usize(1..8)).map(|_| random.choice(parts).unwrap()).collect();
+        let text: String = (0..random.usize(..14)).map(|_| *random.choice(&some).unwrap()).collect();
+        let mut checker = random.choice(&checkers).unwrap().clone();
+        checker.size = random.bool().then(|| Shape::new(random.u32(..4), random.u32(..4)));
+        let checked = std::panic::catch_unwind(|| checker.check(&text));
+        judged += u32::from(checked.unwrap_or_else(|_| panic!("{checker:?} {text:?}")).is_ok());
+    }
+    assert!(judged > 1000, "{judged}");
+}

@@ -1,0 +1,298 @@
+//! Finds one placement, by the cheapest means that the problem allows.
+
+use std::ops::ControlFlow;
+use std::str::FromStr;
+
+use fastrand::Rng;
+
+use super::list::{each_placement, image};
+use super::most;
+use crate::board::{Piece, Placement, Square, Symmetry};
+use crate::check::first_attack;
+use crate::count::{Amount, Placements};
+use crate::error::{Error, Result, refuse};
+use crate::graph;
+use crate::queens::construct::{self, EXHAUSTED, Outcome, Staircase};
+
+const LONGEST_SIDE: u32 = 50_000_000;
+/// Kings and knights fill a share of the whole board.
+const LARGEST_AREA: u64 = 100_000_000;
+/// A greedy try looks at every square for every piece, and all the tries together look this many times.
+const GREEDY_STEPS: u64 = 100_000_000;
+
+/// A way to find a placement.
+///
+/// ```
+/// use bezzel::solve::PlacementMethod;
+///
+/// assert_eq!("ilp".parse(), Ok(PlacementMethod::Ilp));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PlacementMethod {
+    /// The [`Staircase`], for plain queens.
+    Staircase,
+    /// A randomised search, for every problem.
+    Search,
+    /// An integer program: the most pieces, with at most one on each line.
+    Ilp,
+}
+
+impl FromStr for PlacementMethod {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "staircase" => Ok(Self::Staircase),
+            "search" => Ok(Self::Search),
+            "ilp" => Ok(Self::Ilp),
+            _ => refuse!("{name:?} is not a method for pieces; use staircase, search or ilp"),
+        }
+    }
+}
+
+/// Finds one of the placements that a [`Placements`] counts.
+///
+/// Where no number of kings, knights, bishops or rooks is given, it finds the most that fit.
+///
+/// ```
+/// use bezzel::solve::PlacementSolver;
+/// use bezzel::{ErrorKind, Placements};
+///
+/// let nine = PlacementSolver::new(Placements::queens(8).pawns(1)).seed(7).solve()?;
+/// assert_eq!((nine.squares().len(), nine.pawns().len()), (9, 1));
+///
+/// let none = PlacementSolver::new(Placements::queens(8).torus()).solve().unwrap_err();
+/// assert_eq!(none.kind(), ErrorKind::Failed);
+/// # Ok::<(), bezzel::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlacementSolver {
+    count: Placements,
+    method: Option<PlacementMethod>,
+    seed: Option<u64>,
+}
+
+impl PlacementSolver {
+    /// A solver that takes the staircase where it applies and no seed is given, and otherwise searches.
+    pub fn new(count: Placements) -> Self {
+        let wants_most =
+            !is_queen(count.piece) && count.pieces.is_none() && !count.maximal && count.pawns == 0;
+        Self { count: if wants_most { count.pieces(Amount::Max) } else { count }, method: None, seed: None }
+    }
+
+    /// Uses this method.
+    pub fn method(self, method: PlacementMethod) -> Self {
+        Self { method: Some(method), ..self }
+    }
+
+    /// Starts the search's random choices from this number. The same seed gives the same solution.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// A solution, checked.
+    ///
+    /// # Errors
+    /// [`Failed`](crate::ErrorKind::Failed) only when it is proved that there is none, and
+    /// [`Stopped`](crate::ErrorKind::Stopped) when the search gave up.
+    pub fn solve(&self) -> Result<Placement> {
+        let count = &self.count;
+        self.validate()?;
+        if count.shape.long_side() > LONGEST_SIDE {
+            refuse!("only the staircase goes past sides of {LONGEST_SIDE}");
+        }
+        if let (0, Some((first, second))) =
+            (count.pawns, first_attack(&self.on(count.fixed.clone()), count.torus))
+        {
+            return Err(none(&format!(
+                "the fixed {}s on {first} and {second} attack each other",
+                count.piece.name()
+            )));
+        }
+        if self.wanted().is_some_and(|wanted| wanted < count.fixed.len()) {
+            return Err(none("more squares are fixed than there are pieces"));
+        }
+        let placement = match self.method {
+            Some(PlacementMethod::Ilp) => self.trimmed(graph::solve_program(count)?)?,
+            _ if self.climbs_stairs() => self.trimmed(self.stairs()?)?,
+            _ if self.needs_listing() => self.first_listed()?,
+            _ => self.search(&mut Rng::with_seed(self.seed.unwrap_or(0)))?,
+        };
+        assert!(self.suits(&placement), "the placement that was found is no solution");
+        Ok(placement)
+    }
+}
+
+impl PlacementSolver {
+    /// The staircase, if that is the answer. It can be written without being stored.
+    pub(crate) fn staircase(&self) -> Result<Option<Staircase>> {
+        self.validate()?;
+        Ok(Staircase::new(self.count.shape.rows)
+            .filter(|_| self.climbs_stairs() && self.count.is_permutation()))
+    }
+
+    fn validate(&self) -> Result<()> {
+        use PlacementMethod::*;
+        self.count.validate()?;
+        match self.method {
+            _ if self.count.row_set.is_some() => refuse!("a row set can only be counted; leave it out"),
+            Some(Staircase) if !self.has_stairs() => {
+                refuse!("the staircase is for plain queens on an empty board; use --method search")
+            }
+            Some(Ilp) if self.count.pawns > 0 || self.needs_listing() => {
+                refuse!("the integer program only makes the pieces as many as it can; use --method search")
+            }
+            Some(Staircase | Ilp) if self.seed.is_some() => {
+                refuse!("this method makes no random choice; leave out --seed, or use --method search")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The number of pieces, or `None` for the most that fit, which is also a maximal placement.
+    fn wanted(&self) -> Option<usize> {
+        match self.count.amount() {
+            Amount::Exactly(number) => Some(number as usize),
+            Amount::Max | Amount::Any => None,
+        }
+    }
+
+    /// Whether there is a condition that only a lister can meet.
+    fn needs_listing(&self) -> bool {
+        let count = &self.count;
+        count.symmetric.is_some() || count.maximal && self.wanted().is_some() && !count.is_permutation()
+    }
+
+    fn has_stairs(&self) -> bool {
+        let count = &self.count;
+        count.piece == Piece::Queen
+            && !count.torus
+            && count.pawns == 0
+            && !count.is_constrained()
+            && !self.needs_listing()
+    }
+
+    fn climbs_stairs(&self) -> bool {
+        let by_default = self.seed.is_none() && self.has_stairs() && self.count.shape.short_side() > 3;
+        self.method.map_or(by_default, |method| method == PlacementMethod::Staircase)
+    }
+
+    fn stairs(&self) -> Result<Placement> {
+        match Staircase::new(self.count.shape.short_side()) {
+            Some(staircase) => Ok(self.on(staircase.squares().collect())),
+            None if self.count.is_permutation() => Err(none("2x2 and 3x3 are the two boards that have none")),
+            None => refuse!("there is no staircase of two or three queens; use --method search"),
+        }
+    }
+
+    fn first_listed(&self) -> Result<Placement> {
+        each_placement(&self.count, |placement| ControlFlow::Break(placement.clone()))?
+            .ok_or_else(|| none(EXHAUSTED))
+    }
+
+    fn search(&self, random: &mut Rng) -> Result<Placement> {
+        let count = &self.count;
+        if count.pawns > 0 {
+            return settled(construct::search_with_pawns(count, random)?);
+        }
+        let lines = count.shape.short_side() as usize;
+        match self.wanted() {
+            Some(wanted) if is_queen(count.piece) && wanted > lines => {
+                return Err(none("two of the queens would share a line"));
+            }
+            Some(wanted) if is_queen(count.piece) && wanted == lines => {
+                return settled(construct::search(count, random));
+            }
+            _ => {}
+        }
+        if let Some(placement) = self.wanted().and_then(|wanted| self.greedy(wanted, random)) {
+            return Ok(placement);
+        }
+        let largest = match is_queen(count.piece).then(|| construct::search(count, random)) {
+            None => self.pattern(random)?,
+            Some(Outcome::Impossible(_)) => None,
+            Some(outcome) => Some(settled(outcome)?),
+        };
+        self.trimmed(largest.map_or_else(|| graph::solve_program(count), Ok)?)
+    }
+
+    /// A largest placement of the empty board, if some image of its pattern suits this one.
+    fn pattern(&self, random: &mut Rng) -> Result<Option<Placement>> {
+        let Placements { piece, shape, .. } = self.count;
+        if matches!(piece, Piece::King | Piece::Knight) && shape.area() > LARGEST_AREA {
+            refuse!("{}s are placed on boards of up to {LARGEST_AREA} squares", piece.name());
+        }
+        let Some(squares) = most::pattern(piece, shape) else { return Ok(None) };
+        let mut symmetries = Symmetry::of(shape).to_vec();
+        if self.seed.is_some() {
+            random.shuffle(&mut symmetries);
+        }
+        let pattern = self.on(squares);
+        Ok(symmetries
+            .into_iter()
+            .map(|symmetry| image(symmetry, &pattern))
+            .find(|placement| self.suits(placement)))
+    }
+
+    /// Puts pieces on free squares at random, a few times over.
+    fn greedy(&self, wanted: usize, random: &mut Rng) -> Option<Placement> {
+        let count = &self.count;
+        let tries = GREEDY_STEPS / count.shape.area().saturating_mul(wanted as u64 + 10).max(1);
+        (0..tries.min(100)).find_map(|_| {
+            let mut free: Vec<_> =
+                count.shape.squares().filter(|s| count.blocked.binary_search(s).is_err()).collect();
+            let mut placed = Vec::new();
+            while placed.len() < wanted {
+                let next = *count.fixed.get(placed.len()).or_else(|| random.choice(&free))?;
+                free.retain(|&square| square != next && !count.attacks(next, square));
+                placed.push(next);
+            }
+            Some(self.on(placed))
+        })
+    }
+
+    /// Takes pieces off a largest placement until they are as many as were asked for.
+    fn trimmed(&self, mut largest: Placement) -> Result<Placement> {
+        let (most, fixed) = (largest.squares.len(), &self.count.fixed);
+        let wanted = self.wanted().unwrap_or(most);
+        if wanted > most {
+            return Err(none(&format!("the most that fit is {most}, as --pieces max shows")));
+        }
+        let mut others = 0..wanted - fixed.len();
+        largest.squares.retain(|square| fixed.binary_search(square).is_ok() || others.next().is_some());
+        Ok(largest)
+    }
+
+    fn suits(&self, placement: &Placement) -> bool {
+        let Placements { fixed, blocked, torus, .. } = &self.count;
+        let among = |men: &[Square], list: &[Square]| {
+            men.iter().filter(|man| list.binary_search(man).is_ok()).count()
+        };
+        among(&placement.squares, fixed) == fixed.len()
+            && among(&placement.squares, blocked) + among(&placement.pawns, blocked) == 0
+            && first_attack(placement, *torus).is_none()
+    }
+
+    fn on(&self, squares: Vec<Square>) -> Placement {
+        Placement::new(self.count.shape, self.count.piece, squares, Vec::new())
+    }
+}
+
+fn is_queen(piece: Piece) -> bool {
+    matches!(piece, Piece::Queen | Piece::Superqueen)
+}
+
+fn none(reason: &str) -> Error {
+    Error::failed(format!("no solution: {reason}"))
+}
+
+fn settled(outcome: Outcome) -> Result<Placement> {
+    match outcome {
+        Outcome::Found(placement) => Ok(placement),
+        Outcome::Impossible(reason) => Err(none(reason)),
+        Outcome::GaveUp => {
+            Err(Error::stopped("the search gave up, so there may still be a solution; try another --seed"))
+        }
+    }
+}

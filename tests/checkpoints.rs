@@ -1,0 +1,375 @@
+//! Journals as a user meets them: killed, stopped, damaged, sharded and audited.
+
+mod common;
+
+use std::fs;
+use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
+use std::thread::sleep;
+use std::time::Duration;
+
+use bezzel::{BigInt, BigUint, Job, Plan, Runner, Subtotal, Unit, Work};
+use common::Ran;
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+use tempfile::TempDir;
+
+const QUEENS_12: &str = "14200\n";
+
+/// No test waits for this to end, but its first units end at once.
+const LONG: &str = "count queens 21 --threads 1 --checkpoint j";
+
+/// No unit of this ever ends.
+const ENDLESS: &str = "count queens 32 --engine backtrack --threads 1";
+
+/// An empty folder to run the program in.
+struct Desk(TempDir);
+
+/// A run in the background, which does not outlive its test.
+struct Running(Option<Child>);
+
+impl Desk {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = common::command(line);
+        command.current_dir(&self.0);
+        command
+    }
+
+    #[track_caller]
+    fn expect(&self, line: &str, code: i32, stdout: &str, words: &str) {
+        self.expect_on("here", line, code, stdout, words);
+    }
+
+    #[track_caller]
+    fn expect_on(&self, host: &str, line: &str, code: i32, stdout: &str, words: &str) {
+        let ran = common::finish(self.command(line).env("BEZZEL_HOST", host));
+        assert!(
+            ran.code == Some(code) && ran.stdout == stdout && ran.stderr.contains(words),
+            "{line}: {ran:?}"
+        );
+    }
+
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&common::finish(self.command(line).arg("--json")).stdout).unwrap()
+    }
+
+    fn start(&self, line: &str) -> Running {
+        Running(Some(self.command(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap_or_default()
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn lines(&self, name: &str) -> usize {
+        self.read(name).matches('\n').count()
+    }
+
+    /// Waits until the journal `j` has more than so many lines, or the run has ended.
+    fn await_lines(&self, running: &mut Running, lines: usize) {
+        while self.lines("j") <= lines && running.0.as_mut().unwrap().try_wait().unwrap().is_none() {
+            sleep(Duration::from_millis(10));
+        }
+    }
+
+    /// Changes a line of a journal, counted from 1, and gives it a valid checksum.
+    fn forge(&self, name: &str, number: usize, change: impl Fn(&str) -> String) {
+        let mut lines: Vec<_> = self.read(name).lines().map(|line| format!("{line}\n")).collect();
+        let body = change(lines[number - 1].rsplit_once(",\"crc\"").unwrap().0);
+        lines[number - 1] = format!("{body},\"crc\":\"{:08x}\"}}\n", crc32fast::hash(body.as_bytes()));
+        self.write(name, &lines.concat());
+    }
+
+    /// Makes the first subtotal on line 2 wrong, and returns its unit.
+    fn falsify(&self, name: &str) -> u64 {
+        self.forge(name, 2, |line| line.replace("\"subtotals\":[\"", "\"subtotals\":[\"8000"));
+        let record: Value = serde_json::from_str(self.read(name).lines().nth(1).unwrap()).unwrap();
+        record["units"][0][0].as_u64().unwrap()
+    }
+}
+
+impl Running {
+    fn end_by(mut self, signal: Signal) -> Ran {
+        let mut child = self.0.take().unwrap();
+        if child.try_wait().unwrap().is_none() {
+            kill_process(Pid::from_child(&child), signal).unwrap();
+        }
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(mut child) = self.0.take() {
+            let _ = child.kill().and_then(|()| child.wait());
+        }
+    }
+}
+
+#[test]
+fn a_finished_journal_gives_its_count_and_stays_as_it_is() {
+    for (count, result) in [
+        ("queens 12 --fundamental", "1787\n"),
+        ("queens 0", "1\n"),
+        ("tours 3x3", "0\n"),
+        ("tours 6 --closed", "9862\n"),
+        ("tours 5 --engine backtrack", "1728\n"),
+        ("kings 4 --pieces max", "79\n"),
+        ("queens 8 --pawns 1", "128\n"),
+        ("pawn-diagrams", "20217624\n"),
+    ] {
+        let desk = Desk::new();
+        desk.expect(&format!("count {count} --checkpoint j"), 0, result, "");
+        let journal = desk.read("j");
+        desk.expect(&format!("count {count} --checkpoint j --memory 1K"), 0, result, "");
+        desk.expect("resume j", 0, result, "");
+        assert_eq!(desk.json("status j")["count"], result.trim());
+        assert_eq!((desk.read("j"), fs::read_dir(&desk.0).unwrap().count()), (journal, 1));
+    }
+}
+
+#[test]
+fn repeated_kills_at_random_moments_end_in_the_exact_count() {
+    let desk = Desk::new();
+    let mut random = fastrand::Rng::with_seed(9);
+    for kills in 0.. {
+        let lines = desk.lines("j").max(1);
+        let mut running =
+            desk.start(&format!("count queens 18 --checkpoint j --threads {}", random.u8(1..4)));
+        // The first kills fall into the making of the journal.
+        if kills < 8 {
+            sleep(Duration::from_micros(kills * 1000 + random.u64(..1000)));
+        } else {
+            desk.await_lines(&mut running, lines);
+            sleep(Duration::from_millis(random.u64(..60)));
+        }
+        let ran = running.end_by(Signal::KILL);
+        if ran.code.is_some() {
+            assert_eq!((ran.code, ran.stdout.as_str()), (Some(0), "666090624\n"), "{}", ran.stderr);
+            break;
+        }
+    }
+    assert_eq!(desk.json("status j")["count"], "666090624");
+}
+
+#[test]
+fn each_signal_saves_the_work_and_says_how_to_go_on() {
+    let desk = Desk::new();
+    let mut done = 0;
+    for (signal, name) in [(Signal::INT, "SIGINT"), (Signal::TERM, "SIGTERM"), (Signal::USR1, "SIGUSR1")] {
+        let lines = desk.lines("j").max(1);
+        let mut running = desk.start(LONG);
+        desk.await_lines(&mut running, lines);
+        let ran = running.end_by(signal);
+        let status = desk.json("status j");
+        assert!(ran.code == Some(75) && ran.stdout.is_empty() && ran.stderr.contains(name), "{ran:?}");
+        assert!(ran.stderr.contains(&format!("({} of", status["units_done"])), "{ran:?} {status}");
+        assert!(ran.stderr.contains("`bezzel resume j`"));
+        assert!(status["units_done"].as_u64().unwrap() > done && status["state"] == "stopped");
+        done = status["units_done"].as_u64().unwrap();
+    }
+}
+
+#[test]
+fn a_run_that_finishes_no_unit_says_so() {
+    let line = format!("{ENDLESS} --checkpoint j --time-limit 200ms");
+    Desk::new().expect(&line, 75, "", "stopped by the time limit before this run had finished any unit");
+}
+
+#[test]
+fn a_journal_in_use_can_be_watched_but_not_run_twice() {
+    let desk = Desk::new();
+    let mut running = desk.start(LONG);
+    desk.await_lines(&mut running, 1);
+    let status = desk.json("status j");
+    assert!(status["state"] == "running" && status["count"].is_null(), "{status}");
+    assert!(status["seconds_left"].is_f64() && status["hosts"][0]["units"].as_u64() > Some(0), "{status}");
+    desk.expect("resume j", 2, "", "j is in use by process");
+    running.end_by(Signal::KILL);
+    assert_eq!(desk.json("status j")["state"], "stopped");
+}
+
+#[test]
+fn a_full_disk_exits_3_and_the_journal_resumes() {
+    let desk = Desk::new();
+    let script = "ulimit -f 2; exec \"$0\" count queens 15 --checkpoint j";
+    let mut limited = Command::new("sh");
+    let ran = common::finish(limited.args(["-c", script, env!("CARGO_BIN_EXE_bezzel")]).current_dir(&desk.0));
+    assert!(ran.code == Some(3) && ran.stdout.is_empty() && ran.stderr.contains("cannot write j"), "{ran:?}");
+    desk.expect("resume j", 0, "2279184\n", "");
+}
+
+#[test]
+fn damage_is_named_and_repaired_on_request() {
+    let desk = Desk::new();
+    desk.expect("count queens 12 --checkpoint j", 0, QUEENS_12, "");
+    let damaged = desk.read("j").replacen("\"subtotals\":[\"", "\"subtotals\":[\"1", 1);
+    desk.write("j", &damaged);
+    for line in ["count queens 12 --checkpoint j", "resume j", "status j", "merge j", "audit j"] {
+        desk.expect(line, 3, "", "j: line 2 is damaged");
+        assert_eq!(desk.read("j"), damaged);
+    }
+    desk.expect("resume j --repair", 0, QUEENS_12, "j.1.bak");
+    assert_eq!(desk.read("j.1.bak"), damaged);
+}
+
+#[test]
+fn other_files_are_refused_and_left_alone() {
+    let desk = Desk::new();
+    desk.expect("count queens 12 --checkpoint good", 0, QUEENS_12, "");
+    desk.expect("count queens 11 --checkpoint other", 0, "2680\n", "");
+    desk.write("newer", &desk.read("good").replacen("\"version\":1", "\"version\":2", 1));
+    desk.write("replanned", &desk.read("good"));
+    desk.forge("replanned", 1, |line| line.replace("\"plan\":\"", "\"plan\":\"old-"));
+    desk.write("notes", "{\"dear\": \"diary\"}\n");
+    desk.write("empty", "");
+    for (name, words) in [
+        ("other", "another count"),
+        ("newer", "newer bezzel"),
+        ("replanned", "another version"),
+        ("notes", "not a journal"),
+        ("empty", "not a journal"),
+        (".", "not a plain file"),
+    ] {
+        let before = desk.read(name);
+        desk.expect(&format!("count queens 12 --checkpoint {name}"), 2, "", words);
+        desk.expect(&format!("merge good {name} --output merged"), 2, "", words);
+        desk.expect(&format!("merge good --output {name}"), 2, "", "exists already");
+        assert_eq!(desk.read(name), before);
+    }
+    desk.expect("resume notes --repair", 2, "", "not a journal");
+    desk.expect("resume absent", 2, "", "cannot read absent");
+    desk.expect("count queens 12 --checkpoint no/such/folder", 3, "", "cannot create no/such/folder");
+    desk.expect("count queens 12 --checkpoint good --shard 1/2", 2, "", "it holds the whole count");
+    assert_eq!(fs::read_dir(&desk.0).unwrap().count(), 6);
+}
+
+#[test]
+fn a_journal_keeps_its_engine() {
+    let desk = Desk::new();
+    desk.expect("count queens 12 --engine backtrack --checkpoint j", 0, QUEENS_12, "");
+    desk.write("j", desk.read("j").lines().next().unwrap());
+    desk.expect("count queens 12 --engine split --checkpoint j", 2, "", "it uses the backtrack engine");
+    desk.expect("count queens 12 --checkpoint j", 0, QUEENS_12, "backtrack engine");
+}
+
+#[test]
+fn shards_merge_in_any_order_and_what_is_missing_can_be_resumed() {
+    let desk = Desk::new();
+    for shard in 1..=3 {
+        desk.expect(
+            &format!("count queens 12 --shard {shard}/3 --checkpoint s{shard}"),
+            0,
+            "",
+            "is finished",
+        );
+    }
+    desk.expect("resume s2", 0, "", "shard 2/3 is finished");
+    assert!(desk.json("status s2")["count"].is_null());
+    desk.expect("merge s3 s1 s2 s1", 0, QUEENS_12, "and 0 of those are confirmed");
+    desk.expect("merge s3 s1 --output part", 75, "", "missing, from shard 2/3");
+    desk.expect_on("there", "resume part", 0, QUEENS_12, "going on after");
+    let confirmed = format!("and {} of those are confirmed", desk.json("status s2")["units"]);
+    desk.expect("merge s2 part --output part", 0, QUEENS_12, &confirmed);
+    desk.expect("merge part --compact --output small", 0, QUEENS_12, "cannot be audited");
+    desk.expect("resume small", 0, QUEENS_12, "");
+}
+
+#[test]
+fn a_false_record_with_a_valid_checksum_is_caught_and_redone() {
+    let desk = Desk::new();
+    desk.expect_on("sound", "count queens 12 --shard 1/2 --checkpoint a", 0, "", "");
+    desk.expect_on("faulty", "count queens 12 --shard 2/2 --checkpoint b", 0, "", "");
+    desk.expect("merge a b --output honest", 0, QUEENS_12, "");
+    let unit = desk.falsify("b");
+    desk.expect("merge honest b", 1, "", &format!("two records disagree on unit {unit}"));
+    assert_eq!(common::finish(&mut desk.command("merge a b --output j")).code, Some(1));
+
+    let units = &desk.json("status j")["units"];
+    let named = format!("unit {unit} from host \"faulty\" differs");
+    desk.expect("audit j --sample all", 1, &format!("audited {units} of {units} units: 1 wrong\n"), &named);
+    desk.expect(
+        &format!("audit j --unit {unit}"),
+        1,
+        "audited 1 of 1 units: 1 wrong\n",
+        "--redo-host faulty",
+    );
+    let sound = desk.json("audit j --host sound --sample all");
+    assert!(sound["audited"] == desk.json("status a")["units"] && sound["wrong"][0].is_null());
+    desk.expect("audit j --host nobody", 2, "", "no unit from \"nobody\"");
+    desk.expect("resume j --redo-host nobody", 2, "", "nothing from \"nobody\"");
+
+    desk.expect("resume j --redo-host faulty", 0, QUEENS_12, "j.1.bak");
+    desk.expect("audit j --sample 9", 0, &format!("audited 9 of {units} units: all agree\n"), "--seed");
+}
+
+#[test]
+fn options_that_make_no_sense_are_refused() {
+    for (options, words) in [
+        ("--threads 0", "from 1 to 4096"),
+        ("--threads -1", "from 1 to 4096"),
+        ("--threads 1000000", "from 1 to 4096"),
+        ("--memory 1M", "give --memory"),
+        ("--memory lots", "512M or 4G"),
+        ("--shard 1/2", "needs --checkpoint"),
+        ("--shard 0/2", "from 1"),
+        ("--time-limit 1h", "needs --checkpoint"),
+        ("--time-limit 5", "with its unit"),
+    ] {
+        common::assert_refused(&format!("count queens 8 {options}"), words);
+    }
+}
+
+#[test]
+#[cfg(not(feature = "mpi"))]
+fn a_build_without_mpi_does_not_count_once_in_each_process() {
+    for variable in ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK", "SLURM_STEP_NUM_TASKS"] {
+        let ran = common::finish(common::command("count queens 8").env(variable, "3"));
+        assert!(
+            ran.code == Some(2) && ran.stdout.is_empty() && ran.stderr.contains("without MPI"),
+            "{ran:?}"
+        );
+    }
+    assert_eq!(common::finish(common::command("count queens 8").env("SLURM_NTASKS", "3")).stdout, "92\n");
+}
+
+/// Unit u has the terms u³ · 2^70 and −u. It notes the units that it is asked for.
+struct Cubes(&'static Mutex<Vec<Unit>>);
+
+impl Plan for Cubes {
+    fn version(&self) -> String {
+        "cubes/1".into()
+    }
+
+    fn units(&self) -> Unit {
+        10
+    }
+
+    fn recount(&self, unit: Unit, _: &Work) -> bezzel::Result<Subtotal> {
+        self.0.lock().unwrap().push(unit);
+        Ok(Subtotal::from_terms([BigInt::from(unit.pow(3)) << 70, -BigInt::from(unit)]))
+    }
+}
+
+/// The fixture has every kind of record. It must never be changed: such files are in users' hands.
+#[test]
+fn a_journal_of_format_1_still_resumes() {
+    static COUNTED: Mutex<Vec<Unit>> = Mutex::new(Vec::new());
+    let desk = Desk::new();
+    desk.write("j", include_str!("fixtures/format-1.jsonl"));
+    let runner = Runner::new().threads(1).checkpoint(desk.0.path().join("j"));
+    let outcome = runner.run(&Job::new("the cubes below 10", Cubes(&COUNTED))).unwrap();
+    assert_eq!(outcome.answer.count, BigUint::from(45u32 * 45) << 70);
+    assert_eq!(*COUNTED.lock().unwrap(), [7, 9]);
+    assert!(outcome.elapsed.as_secs() >= 100 && outcome.cpu_time.as_secs() >= 160);
+}

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
+use std::time::Instant;
 
 use rayon::ThreadPool;
 
@@ -65,9 +66,11 @@ impl Launcher {
                 refuse!("{option} needs --checkpoint FILE, or the work that was done would be lost");
             }
         }
-        let alarm = Alarm::default();
-        options.time_limit.map_or(Ok(()), |limit| alarm.ring_after(limit))?;
+        let (start, alarm) = (Instant::now(), Alarm::default());
         let mut team = Team::join()?;
+        if let Some(limit) = options.time_limit.filter(|_| team.leads()) {
+            alarm.ring_after(limit.saturating_sub(start.elapsed()))?;
+        }
         let seat = team.take_seats()?;
         if let Some(warning) =
             seat.warning.as_ref().filter(|_| !options.quiet && options.resources.threads != Some(1))

@@ -47,12 +47,13 @@ pub(super) fn run(args: Args) -> Result<()> {
     let ledger = output.map_or_else(|| merger.tally(|_| Ok(())), |output| merger.write(&output))?;
 
     if !args.quiet {
+        let (found, units, Merger { overlap, confirmed, .. }) =
+            (ledger.done.len(), job.plan.units(), &merger);
+        let which = if confirmed.is_empty() { String::new() } else { format!(": {confirmed}") };
         note!(
-            "{} of {} units; {} are in more than one journal, and {} of those are confirmed by two hosts",
-            ledger.done.len(),
-            job.plan.units(),
-            merger.overlap,
-            merger.confirmed
+            "{found} of {units} units; {overlap} are in more than one journal, and {} of those are confirmed by \
+             two hosts{which}",
+            confirmed.len()
         );
         if args.compact {
             note!(

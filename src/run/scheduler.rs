@@ -24,8 +24,14 @@ const LEAST_SECONDS: f64 = 0.01;
 /// After this long, a measurement of speed has lost all but 1/e of its weight.
 const MEMORY_SECONDS: f64 = 900.0;
 
-/// With so many units to a thread, the order in which they are counted cannot upset the balance.
-const PLENTY: u64 = 1000;
+/// With so many units for each that is counted at once, their order cannot upset the balance.
+const PLENTY: u64 = 200;
+
+/// A plan with fewer units is coarse: an extra batch may cost it much set-up.
+const FINE_UNITS: Unit = 8192;
+
+/// The number of places, evenly spaced by cost, from which scattered batches start.
+const LANES: usize = 256;
 
 /// What a worker holds, and how fast it has been.
 #[derive(Default)]
@@ -59,10 +65,9 @@ pub(crate) struct Scheduler<'a> {
     cost_begun: f64,
     /// The sum of the speeds that are known, and the threads of those workers.
     measured: (f64, u64),
-    /// Whether batches are taken from all over the plan. Then the work done is a fair sample of the whole,
-    /// which the time left and the projected total rely on.
-    scattered: bool,
-    batches: u64,
+    /// The first unit of each lane that has been used.
+    lanes: Vec<Unit>,
+    scattered_batches: usize,
     open_batches: u64,
 }
 
@@ -79,9 +84,9 @@ impl<'a> Scheduler<'a> {
             cost_done: 0.0,
             cost_begun: 0.0,
             measured: (0.0, 0),
-            scattered: !plan.exclusive() && plan.units() / threads >= PLENTY,
             pending,
-            batches: 0,
+            lanes: Vec::new(),
+            scattered_batches: 0,
             open_batches: 0,
         }
     }
@@ -116,7 +121,8 @@ impl<'a> Scheduler<'a> {
 
     /// The next batch for a worker. One that is busy gets none if others would count it sooner.
     pub fn assign(&mut self, worker: usize, now: Duration) -> Option<Range<Unit>> {
-        let room = self.next_room()?;
+        let scattered = self.scatters(now);
+        let room = self.next_room(scattered)?;
         let account = &self.accounts[worker];
         let (exclusive, alone) = (self.plan.exclusive(), self.accounts.len() == 1);
         let at_once = if exclusive { 1 } else { account.threads };
@@ -134,17 +140,11 @@ impl<'a> Scheduler<'a> {
         let fewest = at_once.min((self.pending.len() as f64 * part).ceil() as u64).clamp(1, length(&room));
         let speed = account.speed().unwrap_or(0.0);
         let fair = if alone { f64::INFINITY } else { (due / 3.0).max(speed * LEAST_SECONDS) };
-        // A speed that was measured on little work is trusted for only a little more.
-        let (aim, trusted) = match exclusive {
-            true => (EXCLUSIVE_SECONDS, account.done_cost * 64.0),
-            false => ((now.as_secs_f64() / 10.0).clamp(0.5, BATCH_SECONDS), account.done_cost * 4.0),
-        };
-        let wanted = (speed * aim).min(trusted).min(fair);
-        let bearable = (speed * EXCLUSIVE_SECONDS).min(trusted * 4.0).min(fair);
-        let batch = self.cut(room, fewest, wanted, bearable);
+        let (wanted, bearable) = self.appetite(account, now);
+        let batch = self.cut(room, fewest, wanted.min(fair), bearable.min(fair));
 
         self.pending.remove(batch.clone());
-        self.batches += 1;
+        self.scattered_batches += usize::from(scattered);
         self.open_batches += 1;
         let account = &mut self.accounts[worker];
         if account.held.is_empty() {
@@ -157,34 +157,71 @@ impl<'a> Scheduler<'a> {
         Some(batch)
     }
 
-    /// The run of pending units that the next batch is cut from.
-    fn next_room(&self) -> Option<Range<Unit>> {
+    /// The cost that a worker's next batch should have, and the most that it may have to end with its block.
+    ///
+    /// A speed that was measured on little work is trusted for only so much more.
+    fn appetite(&self, account: &Account, now: Duration) -> (f64, f64) {
+        let (exclusive, done) = (self.plan.exclusive(), account.done_cost);
+        let longest = if exclusive { EXCLUSIVE_SECONDS } else { BATCH_SECONDS };
+        let frugal = exclusive && self.plan.units() < FINE_UNITS;
+        match account.speed() {
+            None => (0.0, if frugal { f64::INFINITY } else { 0.0 }),
+            Some(speed) if frugal => ((speed * longest).min(done * 64.0), speed * longest),
+            Some(speed) => {
+                // While the count is young its batches are short, so that many have sampled the plan.
+                let seconds = (now.as_secs_f64() / 8.0).clamp(0.25, longest);
+                (
+                    (speed * seconds).min(done * 4.0),
+                    (speed * longest).min(speed * seconds * 4.0).min(done * 16.0),
+                )
+            }
+        }
+    }
+
+    /// Whether batches are taken from all over the plan. Then the work done is a fair sample of the whole,
+    /// which the time left and the projected total rely on. A short count of a coarse plan does without.
+    fn scatters(&self, now: Duration) -> bool {
+        let at_once = if self.plan.exclusive() { self.accounts.len() as u64 } else { self.threads };
         let units = self.plan.units();
+        units / at_once >= PLENTY && (units >= FINE_UNITS || now.as_secs_f64() >= EXCLUSIVE_SECONDS)
+    }
+
+    /// The run of pending units that the next batch is cut from.
+    fn next_room(&mut self, scattered: bool) -> Option<Range<Unit>> {
         let first = self.pending.runs().next()?;
-        if !self.scattered {
+        if !scattered {
             return Some(first);
         }
-        // 256 lanes, visited in bit-reversed order, so that the first few are already evenly spread.
-        let lane = u128::from((self.batches as u8).reverse_bits());
-        let from = self.plan.block((u128::from(units) * lane / 256) as Unit).start;
-        Some(self.pending.within(from..units).next().unwrap_or(first))
+        let turn = self.scattered_batches % LANES;
+        if turn == self.lanes.len() {
+            // In bit-reversed order, the first few lanes are already evenly spread.
+            let lane = turn.reverse_bits() >> (usize::BITS - LANES.ilog2());
+            let before = self.plan.cost(0..self.plan.units()) * lane as f64 / LANES as f64;
+            let unit = self.reach(0..self.plan.units(), 1, before) - 1;
+            self.lanes.push(self.plan.block(unit).start);
+        }
+        Some(self.pending.within(self.lanes[turn]..Unit::MAX).next().unwrap_or(first))
+    }
+
+    /// The end of the longest start of `room` that has no more than this cost, or else the `fewest` units.
+    fn reach(&self, room: Range<Unit>, fewest: u64, cost: f64) -> Unit {
+        let (mut end, mut beyond) = (room.start + fewest, room.end);
+        while end < beyond {
+            // Galloping keeps each call of `cost` near the size of the answer.
+            let trial = end + (beyond - end).div_ceil(2).min(end - room.start);
+            if self.plan.cost(room.start..trial) <= cost { end = trial } else { beyond = trial - 1 }
+        }
+        end
     }
 
     /// The start of `room`: about the `wanted` cost, and whole blocks if that is `bearable`.
     fn cut(&self, room: Range<Unit>, fewest: u64, wanted: f64, bearable: f64) -> Range<Unit> {
-        let cost_to = |end| self.plan.cost(room.start..end);
-        let least = room.start + fewest;
-        let (mut end, mut beyond) = (least, room.end);
-        while end < beyond {
-            // Galloping keeps each call of `cost` near the size of the batch.
-            let trial = end + (beyond - end).div_ceil(2).min(end - room.start);
-            if cost_to(trial) <= wanted { end = trial } else { beyond = trial - 1 }
-        }
+        let mut end = self.reach(room.clone(), fewest, wanted);
         if end < room.end {
             let block = self.plan.block(end);
-            if block.start >= least {
+            if block.start >= room.start + fewest {
                 end = block.start;
-            } else if cost_to(block.end.min(room.end)) <= bearable {
+            } else if self.plan.cost(room.start..block.end.min(room.end)) <= bearable {
                 end = block.end.min(room.end);
             }
         }

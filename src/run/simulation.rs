@@ -266,14 +266,15 @@ fn unequal_workers_finish_together_in_batches_of_minutes() {
 #[ignore = "a measurement, which takes some minutes and 2 GB of disk"]
 fn ten_thousand_workers_on_28_queens() {
     let job = Placements::queens(28).job().unwrap();
-    for (workers, threads) in [(10_000, 1), (10_000, 16), (100_000, 1)] {
-        let measured = Cluster { workers, threads, unit_seconds: 10.0, charged: true }.run(&job);
+    // This plan spreads each unit over a worker's threads, so more of them only make the units shorter.
+    for (workers, unit_seconds) in [(10_000, 10.0), (10_000, 1.0), (100_000, 10.0)] {
+        let measured = Cluster { workers, threads: 1, unit_seconds, charged: true }.run(&job);
         let Measured { busy, elapsed, longest_batch, message_cost, messages_per_second, .. } = measured;
         println!(
-            "{workers} workers of {threads} threads: {:.2}% busy for {elapsed:.0?}; batches up to \
+            "{workers} workers, {unit_seconds} s a unit: {:.2}% busy for {elapsed:.0?}; batches up to \
              {longest_batch:.0?}; {messages_per_second:.0} messages a second at {message_cost:.1?} each",
             busy * 100.0
         );
-        assert!(busy > 0.99 || workers * threads > 10_000);
+        assert!(busy > 0.99 || workers > 10_000);
     }
 }

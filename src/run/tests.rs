@@ -81,7 +81,7 @@ fn a_stop_reaches_a_unit_that_never_ends() {
 fn an_exclusive_plan_gets_a_few_long_runs_and_one_at_a_time() {
     let (runs, under_way) = (Arc::new(Mutex::new(Vec::new())), AtomicUsize::new(0));
     let log = Arc::clone(&runs);
-    let toy = Toy::with_kernel(10_000, move |units, work| {
+    let toy = Toy::with_kernel(5000, move |units, work| {
         assert_eq!((under_way.fetch_add(1, SeqCst), rayon::current_num_threads()), (0, 4));
         log.lock().unwrap().push(units.clone());
         Toy::honestly(units, work)?;

@@ -27,7 +27,7 @@ pub(crate) struct Merger {
     /// The units that are in more than one journal.
     pub overlap: u64,
     /// Those of them that two different hosts have counted.
-    pub confirmed: u64,
+    pub confirmed: UnitSet,
     /// Each file, and how much of it was there at first: its run may still be going on.
     inputs: Vec<(PathBuf, u64)>,
     done: UnitSet,
@@ -49,8 +49,8 @@ impl Merger {
     pub fn new(paths: &[PathBuf]) -> Result<Self> {
         let mut header = Reader::open(&paths[0])?.header;
         header.shard = None;
-        let (shards, inputs, done) = Default::default();
-        let mut merger = Self { header, shards, overlap: 0, confirmed: 0, inputs, done };
+        let (shards, confirmed, inputs, done) = Default::default();
+        let mut merger = Self { header, shards, overlap: 0, confirmed, inputs, done };
         let mut overlap = UnitSet::default();
         for path in paths {
             let mut reader = Reader::open(path)?;
@@ -66,13 +66,14 @@ impl Merger {
         merger.overlap = overlap.len();
         let starts: Vec<_> = overlap.runs().flatten().step_by(WINDOW).chain([Unit::MAX]).collect();
         for window in starts.windows(2) {
-            merger.confirmed += merger.compare(&overlap, window[0]..window[1])?;
+            let confirmed = merger.compare(&overlap, window[0]..window[1])?;
+            merger.confirmed.extend(confirmed);
         }
         Ok(merger)
     }
 
     /// Compares the subtotals whose first unit in the overlap is in a window. Returns the units confirmed.
-    fn compare(&self, overlap: &UnitSet, window: Range<Unit>) -> Result<u64> {
+    fn compare(&self, overlap: &UnitSet, window: Range<Unit>) -> Result<Vec<Range<Unit>>> {
         let mut witnesses = HashMap::new();
         self.each_record(|record, input, line| {
             for (units, subtotal) in record.entries() {
@@ -91,11 +92,8 @@ impl Merger {
         if let Some((&start, lone)) = witnesses.iter().find(|(_, witness)| !witness.seconded) {
             return Err(self.incomparable(start..lone.end, lone));
         }
-        Ok(witnesses
-            .iter()
-            .filter(|(_, witness)| witness.confirmed)
-            .map(|(start, witness)| witness.end - start)
-            .sum())
+        let confirmed = witnesses.into_iter().filter(|(_, witness)| witness.confirmed);
+        Ok(confirmed.map(|(start, witness)| start..witness.end).collect())
     }
 
     fn confront(&self, units: Range<Unit>, first: &mut Witness, second: &Witness) -> Result<()> {

@@ -147,7 +147,7 @@ fn require_same_task(path: &Path, found: &Header, wanted: &Header) -> Result<()>
 /// A path as it must be typed in a shell.
 pub(crate) fn quoted(path: &Path) -> String {
     let text = path.to_string_lossy();
-    let plain = text.chars().all(|c| c.is_alphanumeric() || "/._-+:@".contains(c));
+    let plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "/._-+:@".contains(c));
     if plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 

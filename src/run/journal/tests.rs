@@ -190,7 +190,7 @@ fn overlaps_count_once_and_two_hosts_confirm() {
     for turn in 0..3 {
         paths.rotate_left(1);
         let merger = Merger::new(&paths).unwrap();
-        assert_eq!((merger.overlap, merger.confirmed), (6, 3));
+        assert_eq!((merger.overlap, &merger.confirmed), (6, &(5..8).into()));
         let output = desk.path(&format!("merged{turn}"));
         let ledger = merger.write(&Output::new(&output, false, &paths).unwrap()).unwrap();
         assert_eq!(ledger.missing(&Toy::new(20)).to_string(), "units 12 to 14, units 17 to 19");
@@ -222,7 +222,7 @@ fn a_compact_journal_is_small_and_resumes_but_cannot_be_taken_apart() {
     assert_eq!((before.cpu_time(), before.elapsed), (after.cpu_time(), after.elapsed));
     assert_eq!((before.done, before.sum), (after.done, after.sum));
 
-    assert_eq!(Merger::new(&[compact.clone(), compact.clone()]).unwrap().confirmed, 0);
+    assert_eq!(Merger::new(&[compact.clone(), compact.clone()]).unwrap().confirmed.len(), 0);
     let inner = desk.write("inner", [record(runs[9].start + 1..runs[9].start + 2, "b")]);
     for other in [inner, full[0].clone()] {
         assert!(Merger::new(&[compact.clone(), other]).err().unwrap().to_string().contains("compact"));

@@ -161,6 +161,11 @@ impl Vector for Lanes {
     }
 
     #[inline(always)]
+    fn multiply_halves(self, other: Self) -> Self {
+        Self(registers!(_mm256_mullo_epi16(self.0, other.0)))
+    }
+
+    #[inline(always)]
     fn has_full_byte(self) -> bool {
         registers!(_mm256_movemask_epi8(_mm256_cmpeq_epi8(self.0, _mm256_set1_epi8(-1)))) != 0
     }

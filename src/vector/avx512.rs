@@ -127,6 +127,11 @@ impl Vector for Lanes {
     }
 
     #[inline(always)]
+    fn multiply_halves(self, other: Self) -> Self {
+        Self(registers!(_mm512_mullo_epi16(self.0, other.0)))
+    }
+
+    #[inline(always)]
     fn has_full_byte(self) -> bool {
         registers!(_mm512_cmpeq_epi8_mask(self.0, _mm512_set1_epi8(-1))) != 0
     }

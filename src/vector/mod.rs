@@ -140,6 +140,9 @@ pub(crate) trait Vector:
     /// Adds 16-bit half to half, stopping at 65,535.
     fn saturating_add_halves(self, other: Self) -> Self;
 
+    /// Multiplies 16-bit half by half, keeping the low 16 bits.
+    fn multiply_halves(self, other: Self) -> Self;
+
     /// Whether any byte is 255.
     fn has_full_byte(self) -> bool;
 

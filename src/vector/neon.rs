@@ -155,6 +155,12 @@ impl Vector for Lanes {
     }
 
     #[inline(always)]
+    fn multiply_halves(self, other: Self) -> Self {
+        let (a, b) = registers!((vreinterpretq_u16_u32(self.0), vreinterpretq_u16_u32(other.0)));
+        Self(registers!(vreinterpretq_u32_u16(vmulq_u16(a, b))))
+    }
+
+    #[inline(always)]
     fn has_full_byte(self) -> bool {
         registers!(vmaxvq_u8(self.bytes())) == u8::MAX
     }

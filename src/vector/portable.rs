@@ -134,6 +134,12 @@ impl Vector for Lanes {
     }
 
     #[inline(always)]
+    fn multiply_halves(self, other: Self) -> Self {
+        let (a, b) = (self.0, other.0);
+        Self(from_fn(|i| a[i].wrapping_mul(b[i]) & 0xffff | (a[i] >> 16).wrapping_mul(b[i] & 0xffff_0000)))
+    }
+
+    #[inline(always)]
     fn has_full_byte(self) -> bool {
         let carried = (self & Portable.splat(0x7f7f_7f7f)) + Portable.splat(0x0101_0101);
         (carried & self & Portable.splat(0x8080_8080)).0 != [0; 4]

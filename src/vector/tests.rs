@@ -63,6 +63,8 @@ impl Kernel for CheckOperations {
 
             let sums = zipped(&halves(&a), &halves(&b), u16::saturating_add);
             assert_eq!(halves(&words(x.saturating_add_halves(y))), sums);
+            let products = zipped(&halves(&a), &halves(&b), u16::wrapping_mul);
+            assert_eq!(halves(&words(x.multiply_halves(y))), products);
             let (a, b) = (bytes(&a), bytes(&b));
             assert_eq!(bytes(&words(x.saturating_add_bytes(y))), zipped(&a, &b, u8::saturating_add));
             assert_eq!(bytes(&words(x.count_byte_ones())), zipped(&a, &b, |a, _| a.count_ones() as u8));

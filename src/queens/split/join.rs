@@ -5,12 +5,13 @@
 //! table. The AND of its lines is the members that fit it, and their number in each lane is added up
 //! along the row.
 
-use super::cover::{MAX_MARKS, SHEET};
-use super::list::{Kept, List};
+use super::cover::{Grain, MAX_MARKS};
+use super::hits::Hits;
+use super::list::{Kept, List, Rows};
 use super::pack::{LINE, Line, Pack, Sheet};
 use super::quarter::Quarter;
 use super::table::{MAX_TILE, Tile};
-use super::units::bits;
+use super::units::{Columns, bits};
 use crate::error::Result;
 use crate::run::Work;
 use crate::vector::{Buffer, Simd, Vector};
@@ -19,73 +20,83 @@ use crate::vector::{Buffer, Simd, Vector};
 pub(super) const MAX_TABLES: usize = 6;
 
 /// The lines for each pair of columns.
-type Lookup = [Line; 256];
+/// The spare lines stagger the tables in the cache, of which each leaves the same sets unused.
+pub(super) type Lookup = [Line; 256 + 5];
 
 /// The most vectors in a line.
 const MAX_PARTS: usize = LINE / 4;
 
 /// One thread's room for joins.
 pub(super) struct Joiner {
-    /// The scanned placements, and then what is left of them at each depth of the tree of classes.
+    /// What is left of the scanned placements at each depth of the tree of classes.
     lists: Vec<List>,
     kept: Vec<Kept>,
     lookups: Buffer,
     /// For each row, a byte for each lane.
     counts: Buffer,
+    hits: Box<Hits>,
 }
 
 impl Joiner {
     pub fn new() -> Self {
         Self {
-            lists: vec![List::default(); MAX_MARKS + 1],
+            lists: vec![List::default(); MAX_MARKS],
             kept: Vec::new(),
-            lookups: Buffer::zeroed(MAX_TABLES * 256 * LINE),
+            lookups: Buffer::zeroed(MAX_TABLES * size_of::<Lookup>() / size_of::<u32>()),
             counts: Buffer::zeroed(MAX_TILE * LINE),
+            hits: Box::new(Hits::new()),
         }
     }
 
     /// The most memory that joins of lists up to this length take.
     pub fn bytes(placements: usize) -> usize {
-        let lists = (MAX_MARKS + 2) * List::BYTES_PER_PLACEMENT * (placements + placements / 8);
-        lists + placements * size_of::<Kept>() / 2 + (MAX_TABLES + 2) * size_of::<Lookup>()
+        let lists = (MAX_MARKS + 1) * List::BYTES_PER_PLACEMENT * (placements + placements / 8);
+        lists
+            + placements * size_of::<Kept>() / 2
+            + (MAX_TABLES + 2) * size_of::<Lookup>()
+            + size_of::<Hits>()
     }
 
-    /// The list to be scanned.
-    pub fn list(&mut self) -> &mut List {
-        &mut self.lists[0]
+    /// Prepares for a tile with a row for each of these halves.
+    pub fn start(&mut self, quarter: Quarter, pack: &Pack, halves: &[Columns]) {
+        if pack.grain == Grain::Place {
+            self.hits.start(quarter, halves.iter().map(|columns| columns.half));
+        }
     }
 
-    /// Adds the pairs of the list and the pack to the tile, which has a cell for each row and group.
-    #[inline(always)]
+    /// Adds the pairs of the rows and the pack to the tile, which has a cell for each row and group.
     pub fn join<S: Simd>(
         &mut self,
         simd: S,
         quarter: Quarter,
+        all: Rows,
         pack: &Pack,
         tile: &mut Tile,
         work: &Work,
     ) -> Result<()> {
         let lookups: &mut [Lookup] = self.lookups.as_chunks_mut().0.as_chunks_mut().0;
         let lookups = &mut lookups[..quarter.queens().div_ceil(2).max(2)];
-        let counts: &mut [Line] = self.counts.as_chunks_mut().0;
-        if self.lists[0].len() == 0 {
-            return Ok(());
-        }
+        let counts: &mut [Line] =
+            &mut self.counts.as_chunks_mut().0[..all.ends.len().next_multiple_of(4 * S::LANES)];
+        counts[all.ends.len()..].fill([0; LINE]);
         for class in &pack.classes {
-            let (above, [list, ..]) = self.lists.split_at_mut(class.depth) else { unreachable!() };
-            if let Some(parent) = above.last() {
+            let mut rows = all;
+            if let [above @ .., list] = &mut self.lists[..class.depth] {
+                let parent = above.last().map_or(all, List::all_rows);
                 simd.enter(
                     #[inline(always)]
                     || list.filter(simd, parent, class.marks, class.has_children, &mut self.kept),
                 );
+                rows = list.all_rows();
             }
-            for sheet in class.sheets.iter().filter(|_| list.len() > 0) {
+            for sheet in class.sheets.iter().filter(|_| rows.len() > 0) {
                 work.go_on()?;
                 simd.enter(
                     #[inline(always)]
                     || fill_lookups(simd, quarter, class.marks, sheet, lookups),
                 );
-                let mut scan = Scan { list, lookups, counts, groups: &sheet.groups, tile };
+                let mut scan =
+                    Scan { rows, lookups, sheet, grain: pack.grain, counts, hits: &mut self.hits, tile };
                 match lookups.len() {
                     2 => scan.run::<S, 2>(simd),
                     3 => scan.run::<S, 3>(simd),
@@ -93,20 +104,15 @@ impl Joiner {
                     5 => scan.run::<S, 5>(simd),
                     _ => scan.run::<S, MAX_TABLES>(simd),
                 }
-                simd.enter(
-                    #[inline(always)]
-                    || tile.add(simd, &counts[..list.ends().len().next_multiple_of(4 * S::LANES)], sheet),
-                );
+                if pack.grain == Grain::Lane {
+                    simd.enter(
+                        #[inline(always)]
+                        || tile.add(simd, counts, sheet),
+                    );
+                }
             }
         }
         Ok(())
-    }
-}
-
-#[inline(always)]
-fn and_lines<S: Simd>(simd: S, a: &Line, b: &Line, out: &mut Line) {
-    for at in (0..LINE).step_by(S::LANES) {
-        (simd.load(&a[at..]) & simd.load(&b[at..])).store(&mut out[at..]);
     }
 }
 
@@ -114,65 +120,96 @@ fn and_lines<S: Simd>(simd: S, a: &Line, b: &Line, out: &mut Line) {
 #[inline(always)]
 fn fill_lookups<S: Simd>(simd: S, quarter: Quarter, marks: u32, sheet: &Sheet, lookups: &mut [Lookup]) {
     let [rising, falling] = sheet.avoiding();
-    let mut rows = bits(quarter.rows);
+    let members = std::slice::from_ref(sheet.members());
+    let mut rows = bits(quarter.rows).map(|row| {
+        let [up, down] = quarter.first_diagonals(row);
+        (quarter.clear_of(marks, row), &rising[up as usize..], &falling[down as usize..])
+    });
+
     for lookup in lookups {
-        let mut single = [[[0; LINE]; 16]; 2];
-        let mut columns = [1; 2];
-        for (lines, columns) in single.iter_mut().zip(&mut columns) {
-            lines[0] = *sheet.members();
-            if let Some(row) = rows.next() {
-                let [up, down] = quarter.first_diagonals(row);
-                *columns = quarter.clear_of(marks, row);
-                for column in bits(*columns) {
-                    let (up, down) = (&rising[(up + column) as usize], &falling[(down + column) as usize]);
-                    and_lines(simd, up, down, &mut lines[column as usize % 16]);
+        let (firsts, first_rising, first_falling) = rows.next().unwrap_or((1, members, members));
+
+        let (seconds, rising, falling) = rows.next().unwrap_or((1, members, members));
+        for second in bits(seconds).map(|column| column as usize % 16) {
+            let fitting_second = both(simd, &rising[second], &falling[second]);
+            for first in bits(firsts).map(|column| column as usize % 16) {
+                let fitting_first = both(simd, &first_rising[first], &first_falling[first]);
+                for part in 0..LINE / S::LANES {
+                    (fitting_first[part] & fitting_second[part])
+                        .store(&mut lookup[second * 16 + first][part * S::LANES..]);
                 }
-            }
-        }
-        for second in bits(columns[1]).map(|column| column as usize % 16) {
-            for first in bits(columns[0]).map(|column| column as usize % 16) {
-                and_lines(simd, &single[0][first], &single[1][second], &mut lookup[second * 16 + first]);
             }
         }
     }
 }
 
+/// The AND of two lines, in as many of the vectors as it needs.
+#[inline(always)]
+fn both<S: Simd>(simd: S, a: &Line, b: &Line) -> [S::Vector; MAX_PARTS] {
+    let mut parts = [simd.splat(0); MAX_PARTS];
+    for (at, part) in (0..LINE).step_by(S::LANES).zip(&mut parts) {
+        *part = simd.load(&a[at..]) & simd.load(&b[at..]);
+    }
+    parts
+}
+
+/// One vector of the members that fit a placement.
+#[inline(always)]
+pub(super) fn fitting<S: Simd, const TABLES: usize>(
+    simd: S,
+    lookups: &[Lookup; TABLES],
+    key: u64,
+    at: usize,
+) -> S::Vector {
+    let mut fitting = simd.splat(u32::MAX);
+    for (table, lookup) in lookups.iter().enumerate() {
+        fitting = fitting & simd.load(&lookup[usize::from((key >> (8 * table)) as u8)][at..]);
+    }
+    fitting
+}
+
 struct Scan<'a, 'b> {
-    list: &'a List,
+    rows: Rows<'a>,
     lookups: &'a [Lookup],
+    sheet: &'a Sheet,
+    grain: Grain,
     counts: &'a mut [Line],
-    groups: &'a [u16; SHEET],
+    hits: &'a mut Hits,
     tile: &'a mut Tile<'b>,
 }
 
 impl Scan<'_, '_> {
-    #[inline(always)]
     fn run<S: Simd, const TABLES: usize>(&mut self, simd: S) {
-        simd.enter(
-            #[inline(always)]
-            || self.rows::<S, TABLES>(simd),
-        );
+        let lookups: &[Lookup; TABLES] = self.lookups.try_into().expect("a table for every two queens");
+        match self.grain {
+            Grain::Lane => simd.enter(
+                #[inline(always)]
+                || self.count_lanes(simd, lookups),
+            ),
+            Grain::Place => {
+                let groups = self.sheet.groups[..].try_into().expect("a group for each place");
+                simd.enter(
+                    #[inline(always)]
+                    || self.hits.scan(simd, self.rows, lookups, groups, self.tile),
+                );
+            }
+        }
     }
 
     #[inline(always)]
-    fn rows<S: Simd, const TABLES: usize>(&mut self, simd: S) {
-        let lookups: &[Lookup; TABLES] = self.lookups.try_into().expect("a table for every two queens");
-        let [low, high] = self.list.keys();
-        let mut start = 0;
-        for (row, (&end, counts)) in self.list.ends().iter().zip(&mut *self.counts).enumerate() {
+    fn count_lanes<S: Simd, const TABLES: usize>(&mut self, simd: S, lookups: &[Lookup; TABLES]) {
+        let [low, high] = self.rows.keys();
+        let mut start = self.rows.start;
+        for (row, (&end, counts)) in self.rows.ends.iter().zip(&mut *self.counts).enumerate() {
             let placements = start..end as usize;
             start = placements.end;
             let mut sums = [simd.splat(0); MAX_PARTS];
             let sums = &mut sums[..LINE / S::LANES];
             for (&low, &high) in low[placements.clone()].iter().zip(&high[placements]) {
                 let key = u64::from(low) | u64::from(high) << 32;
-                let line = |table: usize| &lookups[table][usize::from((key >> (8 * table)) as u8)];
                 for (part, sum) in sums.iter_mut().enumerate() {
-                    let mut fitting = simd.load(&line(0)[part * S::LANES..]);
-                    for table in 1..TABLES {
-                        fitting = fitting & simd.load(&line(table)[part * S::LANES..]);
-                    }
-                    *sum = sum.saturating_add_bytes(fitting.count_byte_ones());
+                    *sum = sum
+                        .saturating_add_bytes(fitting(simd, lookups, key, part * S::LANES).count_byte_ones());
                 }
             }
             let mut full = false;
@@ -181,7 +218,7 @@ impl Scan<'_, '_> {
                 full |= sum.has_full_byte();
             }
             if full {
-                self.tile.give_up_on_full(row, counts, self.groups);
+                self.tile.give_up_on_full(row, counts, &self.sheet.groups);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::quarter::{Placements, Quarter};
+use super::quarter::{Lister, Placements, Quarter};
 use crate::vector::{MAX_LANES, Simd, Vector};
 
 /// The plane of the marks. The words of the key follow it.
@@ -26,6 +26,26 @@ pub(super) struct Kept {
     before: u32,
 }
 
+/// Consecutive rows of a list.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a> {
+    list: &'a List,
+    pub start: usize,
+    pub ends: &'a [u32],
+}
+
+impl Rows<'_> {
+    pub fn len(&self) -> usize {
+        self.ends.last().map_or(0, |&end| end as usize - self.start)
+    }
+
+    /// The first word of each of the list's keys, and the second, which means nothing up to eight queens.
+    pub fn keys(&self) -> [&[u32]; 2] {
+        let List { planes, planes_used, len, .. } = self.list;
+        [&planes[1][..*len], &planes[planes_used - 1][..*len]]
+    }
+}
+
 impl List {
     pub const BYTES_PER_PLACEMENT: usize = 12;
 
@@ -34,27 +54,28 @@ impl List {
         self.planes_used = if quarter.queens() > 8 { 3 } else { 2 };
         self.len = 0;
         self.ends.clear();
+        self.make_room(0);
     }
 
-    pub fn len(&self) -> usize {
-        self.len
+    pub fn all_rows(&self) -> Rows<'_> {
+        self.rows(0..self.ends.len())
     }
 
-    pub fn ends(&self) -> &[u32] {
-        &self.ends
+    pub fn rows(&self, rows: Range<usize>) -> Rows<'_> {
+        let start = rows.start.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        Rows { list: self, start: start as usize, ends: &self.ends[rows] }
     }
 
-    /// The first word of each key, and the second, which means nothing for eight queens or fewer.
-    pub fn keys(&self) -> [&[u32]; 2] {
-        [&self.planes[1][..self.len], &self.planes[self.planes_used - 1][..self.len]]
+    /// What a [trimmed](Self::trimmed) copy takes.
+    pub fn bytes(&self) -> usize {
+        size_of::<u32>() * (self.planes_used * (self.len + MAX_LANES) + self.ends.len())
     }
 
-    /// A copy without spare room, and the bytes that it takes.
-    pub fn trimmed(&self) -> (Self, usize) {
-        let plane =
-            |i: usize| if i < self.planes_used { self.planes[i][..self.len].to_vec() } else { Vec::new() };
-        let copy = Self { planes: std::array::from_fn(plane), ends: self.ends.clone(), ..*self };
-        (copy, size_of::<u32>() * (self.planes_used * self.len + self.ends.len()))
+    /// A copy without spare room.
+    pub fn trimmed(&self) -> Self {
+        let len = |plane: usize| if plane < self.planes_used { self.len + MAX_LANES } else { 0 };
+        let planes = std::array::from_fn(|plane| self.planes[plane][..len(plane)].to_vec());
+        Self { planes, ends: self.ends.clone(), ..*self }
     }
 
     #[inline(always)]
@@ -69,9 +90,22 @@ impl List {
         }
     }
 
-    /// Adds placements to the unfinished row.
+    /// Adds the lister's group to the unfinished row. False if it stopped on reaching `limit` placements.
+    pub fn extend<S: Simd>(&mut self, simd: S, lister: &mut Lister, quarter: Quarter, limit: usize) -> bool {
+        simd.enter(
+            #[inline(always)]
+            || {
+                while self.len < limit {
+                    let Some(placements) = lister.next(simd, quarter) else { return true };
+                    self.push(simd, quarter, &placements);
+                }
+                false
+            },
+        )
+    }
+
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, simd: S, quarter: Quarter, placements: &Placements) {
+    fn push<S: Simd>(&mut self, simd: S, quarter: Quarter, placements: &Placements) {
         self.make_room(self.len + placements.len);
         let [up, down] = placements.diagonals;
         for at in (0..placements.len).step_by(S::LANES) {
@@ -89,52 +123,47 @@ impl List {
         self.ends.resize(rows, self.len as u32);
     }
 
-    /// Adds whole rows of another list.
-    pub fn copy_rows(&mut self, other: &Self, rows: Range<usize>) {
-        let start_of = |row: usize| row.checked_sub(1).map_or(0, |previous| other.ends[previous] as usize);
-        let (from, len) = (start_of(rows.start)..start_of(rows.end), self.len);
-        self.make_room(len + from.len());
-        for (plane, source) in self.planes.iter_mut().zip(&other.planes).take(self.planes_used) {
-            plane[len..][..from.len()].copy_from_slice(&source[from.clone()]);
-        }
-        self.ends.extend(other.ends[rows].iter().map(|&end| end - from.start as u32 + len as u32));
-        self.len += from.len();
-    }
-
     /// Becomes the placements of `source` that stand on none of these marks.
     #[inline(always)]
     pub fn filter<S: Simd>(
         &mut self,
         simd: S,
-        source: &Self,
+        source: Rows,
         marks: u32,
         keep_marks: bool,
         kept: &mut Vec<Kept>,
     ) {
-        self.planes_used = source.planes_used;
-        self.make_room(source.len);
+        self.planes_used = source.list.planes_used;
+        self.make_room(source.len());
         // The last vector may be empty, so that a row's end always falls within one.
-        let vectors = source.len / S::LANES + 1;
+        let vectors = source.len() / S::LANES + 1;
         kept.resize(kept.len().max(vectors), Kept::default());
         let kept = &mut kept[..vectors];
 
+        let vectors_of = |plane: usize| source.list.planes[plane][source.start..].chunks_exact(S::LANES);
+        let [own_marks, low, high] = self.planes.each_mut().map(Vec::as_mut_slice);
         let (marks, mut before) = (simd.splat(marks), 0);
-        for (kept, words) in kept.iter_mut().zip(source.planes[MARKS].chunks_exact(S::LANES)) {
-            *kept = Kept { lanes: (simd.load(words) & marks).zero_lanes(), before };
-            before += kept.lanes.count_ones();
+        for ((kept, words), keys) in kept.iter_mut().zip(vectors_of(MARKS)).zip(vectors_of(1)) {
+            let words = simd.load(words);
+            let lanes = (words & marks).zero_lanes();
+            if keep_marks {
+                words.compress_store(lanes, &mut own_marks[before as usize..]);
+            }
+            simd.load(keys).compress_store(lanes, &mut low[before as usize..]);
+            *kept = Kept { lanes, before };
+            before += lanes.count_ones();
         }
-        let planes = self.planes.iter_mut().zip(&source.planes).take(self.planes_used);
-        for (plane, source) in planes.skip(usize::from(!keep_marks)) {
-            let plane = &mut plane[..];
-            for (kept, words) in kept.iter().zip(source.chunks_exact(S::LANES)) {
-                simd.load(words).compress_store(kept.lanes, &mut plane[kept.before as usize..]);
+        if self.planes_used == 3 {
+            for (kept, keys) in kept.iter().zip(vectors_of(2)) {
+                simd.load(keys).compress_store(kept.lanes, &mut high[kept.before as usize..]);
             }
         }
 
         self.ends.resize(source.ends.len(), 0);
-        for (end, &old) in self.ends.iter_mut().zip(&source.ends) {
-            let Kept { lanes, before } = kept[old as usize / S::LANES];
-            *end = before + (lanes & ((1 << (old as usize % S::LANES)) - 1)).count_ones();
+        for (end, &old) in self.ends.iter_mut().zip(source.ends) {
+            let old = old as usize - source.start;
+            let Kept { lanes, before } = kept[old / S::LANES];
+            *end = before + (lanes & ((1 << (old % S::LANES)) - 1)).count_ones();
         }
         self.len = self.ends.last().map_or(0, |&end| end as usize);
     }

@@ -22,11 +22,13 @@
 //! | [`cover`] | sorts one quarter into classes that most of the other cannot meet |
 //! | [`pack`] | turns the classes into bit vectors |
 //! | [`list`], [`join`] | filter the other quarter for each class, and count the pairs |
+//! | [`hits`] | takes the pairs one by one instead, where they are few |
 //! | [`table`] | holds the cells, and multiplies the two colours |
 //! | [`pane`], [`schedule`] | fit the work to the threads and the memory |
 //! | [`plain`] | counts a unit by backtracking, to check all of the above |
 
 mod cover;
+mod hits;
 mod join;
 mod list;
 mod moment;

@@ -66,7 +66,7 @@ pub(super) fn can_fit(n: u32, queens: u32) -> bool {
 
 /// The most queens that a quarter of a solution can hold.
 pub(super) fn most_in_a_quarter(n: u32) -> u32 {
-    let fitting = (0..=n).filter(|&queens| can_fit(n, queens));
+    let fitting = (n % 2..=n).step_by(2).filter(|&queens| can_fit(n, queens));
     fitting.map(|queens| queens.max(n - queens).div_ceil(2)).max().unwrap_or(0)
 }
 

@@ -1,14 +1,18 @@
 //! The quarter on the even rows, as bit vectors.
 
-use super::cover::{Cover, LANE, Lane, RUN, SHEET, most_lanes};
+use std::iter::repeat_n;
+
+use super::cover::{Cover, Grain, LANE, Lane, RUN, SHEET, having, most_lanes};
 use super::quarter::{Lister, Quarter, append_group};
 use super::units::{Columns, bits};
 use crate::error::Result;
 use crate::run::Work;
 use crate::vector::{Buffer, Kernel, Simd, Vector};
 
+pub(super) const PLACES: usize = SHEET * LANE;
+
 /// The words of a **line**: one bit for each place in a sheet.
-pub(super) const LINE: usize = SHEET * LANE / 32;
+pub(super) const LINE: usize = PLACES / 32;
 
 pub(super) type Line = [u32; LINE];
 
@@ -16,8 +20,8 @@ pub(super) type Line = [u32; LINE];
 pub(super) struct Sheet {
     /// The places in use, then those of them that avoid each rising diagonal, then each falling one.
     lines: Buffer,
-    /// The group of each lane.
-    pub groups: [u16; SHEET],
+    /// The group of each lane, or of each place: that is the pack's grain.
+    pub groups: Vec<u16>,
     pub lanes: usize,
 }
 
@@ -35,7 +39,13 @@ impl Sheet {
     }
 
     #[inline(always)]
-    fn new<S: Simd>(simd: S, quarter: Quarter, lanes: &[Lane], diagonals: &[Vec<u32>; 2]) -> Self {
+    fn new<S: Simd>(
+        simd: S,
+        quarter: Quarter,
+        lanes: &[Lane],
+        diagonals: &[Vec<u32>; 2],
+        groups: Vec<u16>,
+    ) -> Self {
         let mut buffer = Buffer::zeroed((1 + 2 * quarter.diagonals()) * LINE);
         let lines: &mut [Line] = buffer.as_chunks_mut().0;
         for (word, lanes) in lanes.chunks(32 / LANE).enumerate() {
@@ -54,19 +64,9 @@ impl Sheet {
                 }
             }
         }
-        let groups = std::array::from_fn(|lane| lanes.get(lane).map_or(0, |lane| lane.group));
+
         Self { lines: buffer, groups, lanes: lanes.len() }
     }
-}
-
-/// Which of up to 64 words have a bit.
-#[inline(always)]
-fn having<S: Simd>(simd: S, words: &[u32], bit: usize) -> u64 {
-    let mut set = 0;
-    for (i, words) in words.chunks_exact(S::LANES).enumerate() {
-        set |= u64::from((simd.load(words) & simd.splat(1 << bit)).nonzero_lanes()) << (i * S::LANES);
-    }
-    set
 }
 
 /// A node in the tree of classes. Its list is that of its parent, less the placements on more marks.
@@ -82,17 +82,45 @@ pub(super) struct Class {
 /// Some groups of a quarter, ready to be joined.
 pub(super) struct Pack {
     pub groups: usize,
+    pub grain: Grain,
     pub classes: Vec<Class>,
 }
 
 impl Pack {
     /// The most memory that a pack takes, while it is being made too.
     pub fn bytes(placements: usize, groups: usize) -> usize {
-        let per_sheet = 65 * size_of::<Line>() + 4 * size_of::<Sheet>() + 4 * size_of::<Class>();
+        let per_sheet = 65 * size_of::<Line>() + 2 * PLACES + 4 * size_of::<Sheet>() + 4 * size_of::<Class>();
         let listed = placements + groups * RUN;
         most_lanes(placements, groups).div_ceil(SHEET) * per_sheet
             + (placements / LANE + groups) * size_of::<Lane>()
-            + listed * 13
+            + listed * 17
+    }
+}
+
+/// Finds the size of each group, or 0 where it is not needed.
+pub(super) struct Sizing<'a> {
+    pub quarter: Quarter,
+    pub columns: &'a [Columns],
+    pub possible: &'a [bool],
+    pub work: &'a Work<'a>,
+}
+
+impl Kernel for Sizing<'_> {
+    type Output = Result<Vec<u32>>;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) -> Self::Output {
+        let mut lister = Lister::default();
+        // A group has at most 12! placements, which is below 2^29.
+        let mut sizes = vec![0; self.columns.len()];
+        for group in (0..sizes.len()).filter(|&group| self.possible[group]) {
+            lister.start(self.quarter, self.columns[group].half);
+            while let Some(placements) = lister.next(simd, self.quarter) {
+                self.work.go_on()?;
+                sizes[group] += placements.len as u32;
+            }
+        }
+        Ok(sizes)
     }
 }
 
@@ -101,6 +129,8 @@ pub(super) struct Packing<'a> {
     pub quarter: Quarter,
     /// Any quarter that it will be joined with.
     pub partner: Quarter,
+    /// How many rows it will be joined with: the more, the longer a good cover is looked for.
+    pub rows: usize,
     pub columns: &'a [Columns],
     /// The size of each group, or 0 to leave it out.
     pub sizes: &'a [u32],
@@ -112,7 +142,7 @@ impl Kernel for Packing<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> Result<Pack> {
-        let Self { quarter, partner, columns, sizes, work } = self;
+        let Self { quarter, partner, rows, columns, sizes, work } = self;
         let runs: usize = sizes.iter().map(|&size| (size as usize).div_ceil(RUN)).sum();
         let mut diagonals = [(); 2].map(|()| Vec::with_capacity(runs * RUN));
         let mut lister = Lister::default();
@@ -122,30 +152,37 @@ impl Kernel for Packing<'_> {
             diagonals.iter_mut().for_each(|all| all.resize(all.len().next_multiple_of(RUN), 0));
         }
 
-        let mut on = vec![vec![0; runs]; 32];
-        for (run, (up, down)) in diagonals[0].chunks(RUN).zip(diagonals[1].chunks(RUN)).enumerate() {
-            let mut marks = [0; RUN];
-            for at in (0..RUN).step_by(S::LANES) {
-                quarter.marks(simd, simd.load(&up[at..]), simd.load(&down[at..])).store(&mut marks[at..]);
-            }
-            for (mark, on) in on.iter_mut().enumerate() {
-                on[run] = having(simd, &marks, mark);
-            }
+        let mut marks = vec![0; runs * RUN];
+        for at in (0..marks.len()).step_by(S::LANES) {
+            quarter
+                .marks(simd, simd.load(&diagonals[0][at..]), simd.load(&diagonals[1][at..]))
+                .store(&mut marks[at..]);
         }
+        let run_groups =
+            (0..).zip(sizes).flat_map(|(group, &size)| repeat_n(group, (size as usize).div_ceil(RUN)));
+        let run_groups: Vec<u16> = run_groups.collect();
 
-        let mut cover = Cover::new(sizes, on, partner.mark_chances());
+        let grain = Grain::of(quarter, partner);
+        let mut cover = Cover::new(simd, grain, sizes, marks, partner.mark_chances(), rows);
         let mut lanes = Vec::with_capacity(sizes.iter().map(|&size| (size as usize).div_ceil(LANE)).sum());
         let mut found = Vec::new();
-        while let Some(marks) = cover.next(&mut lanes, work)? {
+        while let Some(marks) = cover.next(simd, &mut lanes, work)? {
             let mut sheets = Vec::with_capacity(lanes.len().div_ceil(SHEET));
             for lanes in lanes.chunks(SHEET) {
-                sheets.push(Sheet::new(simd, quarter, lanes, &diagonals));
+                let per_lane = if grain == Grain::Lane { 1 } else { LANE };
+                let members = lanes.iter().flat_map(|lane| &lane.members[..per_lane]);
+                let mut groups = vec![0; SHEET * per_lane];
+                groups
+                    .iter_mut()
+                    .zip(members)
+                    .for_each(|(group, &member)| *group = run_groups[member as usize / RUN]);
+                sheets.push(Sheet::new(simd, quarter, lanes, &diagonals, groups));
             }
             found.push((marks, sheets));
         }
         let mut classes = Vec::new();
         grow_tree(found, 0, 0, &mut classes);
-        Ok(Pack { groups: sizes.len(), classes })
+        Ok(Pack { groups: sizes.len(), grain, classes })
     }
 }
 

@@ -17,13 +17,19 @@ use crate::vector::{Kernel, Simd, Vector};
 /// One thread's working memory.
 pub(super) struct Scratch {
     listers: [Lister; 2],
+    list: List,
     joiner: Joiner,
     tables: [Table; 2],
 }
 
 impl Scratch {
     pub fn new() -> Self {
-        Self { listers: Default::default(), joiner: Joiner::new(), tables: Default::default() }
+        Self {
+            listers: Default::default(),
+            list: List::default(),
+            joiner: Joiner::new(),
+            tables: Default::default(),
+        }
     }
 
     /// The most memory for panes of so many halves a side, scanned so many placements at a time.
@@ -42,6 +48,23 @@ pub(super) struct Cache {
 impl Cache {
     pub fn new(n: u32) -> Self {
         Self { lists: (0..1 << side(n, ODD)).map(|_| Default::default()).collect(), bytes: 0.into() }
+    }
+
+    /// Lists are kept until the budget is spent and never dropped, since they are needed in rotation.
+    fn get(
+        &self,
+        odd_rows: u32,
+        colour: usize,
+        budget: usize,
+        list: &mut List,
+        fill: impl FnOnce(&mut List) -> bool,
+    ) -> Option<&List> {
+        let keep = || {
+            let listed = self.bytes.load(Relaxed) < budget && fill(list);
+            (listed && self.bytes.fetch_add(list.bytes(), Relaxed) + list.bytes() <= budget)
+                .then(|| list.trimmed())
+        };
+        self.lists[odd_rows as usize][colour].get_or_init(keep).as_ref()
     }
 }
 
@@ -64,14 +87,18 @@ pub(super) struct Pane<'a> {
 impl Kernel for Pane<'_> {
     type Output = Result<u128>;
 
-    #[inline(always)]
     fn run<S: Simd>(mut self, simd: S) -> Result<u128> {
-        for colour in [EVEN, ODD] {
-            self.tally(simd, colour)?;
-        }
+        self.tally(simd, EVEN)?;
+        self.tally(simd, ODD)?;
+        self.product(simd)
+    }
+}
+
+impl Pane<'_> {
+    fn product<S: Simd>(self, simd: S) -> Result<u128> {
         let Self { piece, odd_rows, halves, scratch: Scratch { listers, tables, .. }, work, .. } = self;
         let columns = [EVEN, ODD].map(|parity| &piece.columns[parity][halves[parity].clone()]);
-        let recount = |colour, positions: [usize; 2]| {
+        let mut recount = |colour, positions: [usize; 2]| {
             let quarters = [(EVEN, piece.even_rows), (ODD, odd_rows)]
                 .map(|(parity, rows)| Quarter::new(piece.n, colour, parity, rows));
             let halves = quarters.map(Quarter::column_parity).map(|p| columns[p][positions[p]].half);
@@ -82,78 +109,73 @@ impl Kernel for Pane<'_> {
         };
         simd.enter(
             #[inline(always)]
-            || weighted_product(tables, columns, recount),
+            || weighted_product(simd, tables, columns, &mut recount),
         )
     }
-}
 
-impl Pane<'_> {
     /// Fills one colour's table.
-    #[inline(always)]
     fn tally<S: Simd>(&mut self, simd: S, colour: usize) -> Result<()> {
-        let Scratch { listers: [lister, _], joiner, tables } = self.scratch;
+        let Scratch { listers: [lister, _], list, joiner, tables } = self.scratch;
         let (quarter, pack) = (Quarter::new(self.piece.n, colour, ODD, self.odd_rows), self.packs[colour]);
         let parity = quarter.column_parity();
         let halves = self.halves[parity].clone();
         let possible = &self.possible[parity][halves.clone()];
-        let cached = self.cache.and_then(|(cache, budget)| {
-            let list_all = || {
-                if cache.bytes.load(Relaxed) >= budget {
-                    return None;
-                }
-                let list = joiner.list();
-                list.clear(quarter);
-                for (row, half) in self.piece.all_halves[parity].iter().enumerate() {
-                    lister.start(quarter, *half);
-                    simd.enter(
-                        #[inline(always)]
-                        || {
-                            while let Some(placements) = lister.next(simd, quarter) {
-                                list.push(simd, quarter, &placements);
-                            }
-                        },
-                    );
-                    list.end_rows(row + 1);
-                }
-                let (copy, bytes) = list.trimmed();
-                (cache.bytes.fetch_add(bytes, Relaxed) + bytes <= budget).then_some(copy)
-            };
-            cache.lists[self.odd_rows as usize][colour].get_or_init(list_all).as_ref()
+        let all_halves = &self.piece.all_halves[parity];
+        let cached = self.cache.filter(|_| !all_halves.is_empty()).and_then(|(cache, budget)| {
+            let list_all = |list: &mut List| list_groups(simd, lister, quarter, all_halves, self.load, list);
+            cache.get(self.odd_rows, colour, budget, list, list_all)
         });
 
-        tables[colour].clear(pack.groups, halves.len());
+        tables[colour].clear(pack, halves.len());
         for (rows, mut tile) in tables[colour].tiles() {
             let first = halves.start + rows.start;
-            joiner.list().clear(quarter);
-            let mut row = 0;
-            for alike in possible[rows.clone()].chunk_by(|a, b| a == b) {
-                let run = row..row + alike.len();
-                row = run.end;
-                match cached {
-                    _ if !alike[0] => joiner.list().end_rows(run.end),
-                    Some(all) => joiner.list().copy_rows(all, first + run.start..first + run.end),
-                    None => {
-                        for row in run {
-                            self.work.go_on()?;
-                            lister.start(quarter, self.piece.columns[parity][first + row].half);
-                            while let Some(placements) = lister.next(simd, quarter) {
-                                joiner.list().push(simd, quarter, &placements);
-                                if joiner.list().len() >= self.load {
-                                    joiner.list().end_rows(row + 1);
-                                    joiner.join(simd, quarter, pack, &mut tile, self.work)?;
-                                    joiner.list().clear(quarter);
-                                    joiner.list().end_rows(row);
-                                }
-                            }
-                            joiner.list().end_rows(row + 1);
-                        }
-                    }
-                }
+            joiner.start(quarter, pack, &self.piece.columns[parity][first..][..rows.len()]);
+            if let Some(all) = cached {
+                joiner.join(
+                    simd,
+                    quarter,
+                    all.rows(first..first + rows.len()),
+                    pack,
+                    &mut tile,
+                    self.work,
+                )?;
+                continue;
             }
-            joiner.join(simd, quarter, pack, &mut tile, self.work)?;
+            list.clear(quarter);
+            for (row, &possible) in possible[rows].iter().enumerate() {
+                self.work.go_on()?;
+                lister.start(quarter, self.piece.columns[parity][first + row].half);
+                // Counts add up, so a list that grows too long is joined in parts.
+                while possible && !list.extend(simd, lister, quarter, self.load) {
+                    list.end_rows(row + 1);
+                    joiner.join(simd, quarter, list.all_rows(), pack, &mut tile, self.work)?;
+                    list.clear(quarter);
+                    list.end_rows(row);
+                }
+                list.end_rows(row + 1);
+            }
+            joiner.join(simd, quarter, list.all_rows(), pack, &mut tile, self.work)?;
         }
         Ok(())
     }
+}
+
+/// Lists a row for each half. False if they come to `limit` placements or more.
+fn list_groups<S: Simd>(
+    simd: S,
+    lister: &mut Lister,
+    quarter: Quarter,
+    halves: &[u32],
+    limit: usize,
+    list: &mut List,
+) -> bool {
+    list.clear(quarter);
+    halves.iter().enumerate().all(|(row, &half)| {
+        lister.start(quarter, half);
+        let finished = list.extend(simd, lister, quarter, limit);
+        list.end_rows(row + 1);
+        finished
+    })
 }
 
 /// One cell of one colour, pair by pair. The sum grows by 16 at most in a step, so 64 bits hold it.
@@ -183,4 +205,83 @@ fn count_cell<S: Simd>(
         }
     }
     Ok(pairs)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::pack::{Packing, Sizing};
+    use super::super::tests::cells;
+    use super::*;
+    use crate::run::{Bytes, Stop};
+    use crate::vector::Isa;
+
+    /// A piece's product after its tables have been tampered with, and how many cells were unknown.
+    struct Product<'a> {
+        piece: &'a Piece,
+        /// Those to be tallied.
+        colours: &'a [usize],
+        tamper: fn(&mut [Table; 2]),
+    }
+
+    impl Kernel for Product<'_> {
+        type Output = (u128, usize);
+
+        fn run<S: Simd>(self, simd: S) -> Self::Output {
+            let (piece, stop) = (self.piece, Stop::new());
+            let work = &Work::new(Bytes(0), &stop, &|_, _| ());
+            let odd_rows = piece.units[0].half;
+            let possible = &piece.columns.each_ref().map(|columns| vec![true; columns.len()]);
+            let packs = [EVEN, ODD].map(|colour| {
+                let quarter = Quarter::new(piece.n, colour, EVEN, piece.even_rows);
+                let partner = Quarter::new(piece.n, colour, ODD, odd_rows);
+                let columns = &piece.columns[colour];
+                let possible = &vec![self.colours.contains(&colour); columns.len()];
+                let sizes = &Isa::Portable.run(Sizing { quarter, columns, possible, work }).unwrap();
+                Isa::Portable.run(Packing { quarter, partner, rows: 1, columns, sizes, work }).unwrap()
+            });
+            let (halves, scratch) = (possible.each_ref().map(|all| 0..all.len()), &mut Scratch::new());
+            let packs = packs.each_ref();
+            let mut pane =
+                Pane { piece, odd_rows, halves, packs, possible, load: 1 << 20, cache: None, scratch, work };
+            pane.scratch.tables[ODD].clear(packs[ODD], piece.columns[EVEN].len());
+            self.colours.iter().for_each(|&colour| pane.tally(simd, colour).unwrap());
+            (self.tamper)(&mut pane.scratch.tables);
+            let unknown = pane.scratch.tables.iter().map(Table::unknown_cells).sum();
+            (pane.product(simd).unwrap(), unknown)
+        }
+    }
+
+    /// Counts up in each cell of the first two groups and rows.
+    fn add(table: &mut Table, amount: u32) {
+        let (_, mut tile) = table.tiles().next().unwrap();
+        (0..4 * amount as usize).for_each(|i| tile.add_one(i as u16 % 2, i / 2 % 2));
+    }
+
+    #[test]
+    fn cells_that_overflow_are_counted_again() {
+        let piece = &cells(23, [0x5b2, 0x2a5], [&[0x6c9, 0xa56, 0x393], &[0x4b1, 0x32a]]);
+        let colours = &[EVEN, ODD];
+        for isa in Isa::available() {
+            let (honest, unknown) = isa.run(Product { piece, colours, tamper: |_| () });
+            assert!(honest > 0 && unknown == 0);
+            let tamper = |tables: &mut [Table; 2]| tables.iter_mut().for_each(|table| add(table, 1 << 16));
+            assert_eq!(isa.run(Product { piece, colours, tamper }), (honest, 8));
+        }
+    }
+
+    /// Quarters in different corners seldom share a diagonal. The other colour is left out, and set to 1.
+    #[test]
+    fn lanes_that_overflow_are_counted_again() {
+        let piece = &cells(32, [0x01bb, 0xdd80], [&[0x01bb, 0x01d7], &[0x01bb, 0x01ed]]);
+        let colours = &[EVEN];
+        let tamper = |[even, odd]: &mut [Table; 2]| {
+            add(even, 1 << 16);
+            add(odd, 1);
+        };
+        let (pair_by_pair, _) = Isa::Portable.run(Product { piece, colours, tamper });
+        for isa in Isa::available() {
+            let (joined, unknown) = isa.run(Product { piece, colours, tamper: |[_, odd]| add(odd, 1) });
+            assert!(joined == pair_by_pair && unknown > 0, "{joined} {pair_by_pair} {unknown}");
+        }
+    }
 }

@@ -13,21 +13,24 @@ pub(super) fn count(piece: &Piece, work: &Work) -> Result<u128> {
     let (n, unit) = (piece.n, piece.units[0]);
     let lines = |parity: usize, half| bits(half).map(move |i| 2 * i + parity as u32);
     let set = |parity, half| lines(parity, half).map(|line| 1 << line).sum::<u32>();
-    let all_odd = set(ODD, complement(n, ODD, 0));
+    let odd_halves = || piece.columns[ODD].iter().map(|odd| odd.half);
+    let odd_columns = [
+        odd_halves().fold(0, |any, half| any | half),
+        odd_halves().fold(0, |any, half| any | complement(n, ODD, half)),
+    ];
     let other_rows = [complement(n, EVEN, piece.even_rows), complement(n, ODD, unit.half)];
 
     let weighted = piece.columns[EVEN].par_iter().map(|&even| {
         // With the even columns given, tally each colour by the odd columns that it uses.
-        let tally = |on_even_columns: &mut dyn Iterator<Item = u32>, on_odd: Vec<u32>, even_half| {
-            let rows = on_even_columns.chain(on_odd).collect();
-            let columns = set(EVEN, even_half) | all_odd;
+        let tally = |rows: Vec<u32>, even_half: u32, odd_half| {
+            let columns = set(EVEN, even_half) | set(ODD, odd_half);
             let mut search = Search { rows, columns, tally: vec![0; 1 << side(n, ODD)], work };
             search.place(0, 0, 0, 0, even_half.count_ones() as usize).map(|()| search.tally)
         };
-        let on_even = tally(&mut lines(EVEN, piece.even_rows), lines(ODD, unit.half).collect(), even.half)?;
-        let other_half = complement(n, EVEN, even.half);
-        let on_odd =
-            tally(&mut lines(ODD, other_rows[ODD]), lines(EVEN, other_rows[EVEN]).collect(), other_half)?;
+        let rows = lines(EVEN, piece.even_rows).chain(lines(ODD, unit.half));
+        let on_even = tally(rows.collect(), even.half, odd_columns[EVEN])?;
+        let rows = lines(ODD, other_rows[ODD]).chain(lines(EVEN, other_rows[EVEN]));
+        let on_odd = tally(rows.collect(), complement(n, EVEN, even.half), odd_columns[ODD])?;
         let cells = piece.columns[ODD].iter().map(|&odd| {
             let colours = [on_even[odd.half as usize], on_odd[complement(n, ODD, odd.half) as usize]];
             u128::from(colours[0]) * u128::from(colours[1]) * u128::from(even.cell_weight(odd))

@@ -10,13 +10,13 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use super::moment::{Moments, most_in_a_quarter};
-use super::pack::{Pack, Packing};
+use super::pack::{Pack, Packing, Sizing};
 use super::pane::{Cache, Pane, Scratch};
-use super::quarter::{Lister, Quarter};
-use super::units::{Columns, EVEN, ODD, Piece, side};
+use super::quarter::Quarter;
+use super::units::{EVEN, ODD, Piece, side};
 use crate::error::{Result, refuse};
 use crate::run::{Bytes, Subtotal, Unit, Work};
-use crate::vector::{Isa, Kernel, Simd};
+use crate::vector::Isa;
 
 /// The most halves in a strip, which bounds a thread's tables.
 const STRIP_HALVES: usize = 2048;
@@ -28,6 +28,7 @@ const STRIP_PLACEMENTS: usize = 8 << 20;
 const LOAD: Range<usize> = 1 << 14..1 << 21;
 
 /// The largest board whose scanned quarters are kept, and the most memory for them.
+const MAX_CACHED_N: u32 = 22;
 const CACHE_BYTES: usize = 1 << 30;
 
 /// The pieces that are looked at together, for each thread.
@@ -54,7 +55,7 @@ pub(super) struct Scheduler {
 
 impl Scheduler {
     pub fn new(n: u32, isa: Isa) -> Self {
-        Self { n, isa, cache: (n <= *super::cover::CACHE as u32).then(|| Cache::new(n)) }
+        Self { n, isa, cache: (n <= MAX_CACHED_N).then(|| Cache::new(n)) }
     }
 
     /// The most halves of one size.
@@ -68,10 +69,11 @@ impl Scheduler {
             + PIECES_PER_THREAD * BYTES_PER_HALF * self.halves()
     }
 
-    /// Room for a strip of each kind, with at least one group in it.
+    /// Room for a strip of each kind, with at least one group in it. A group of k queens has under k!
+    /// placements, and far fewer for large k; if one should not fit, [`Call::strips`] says so.
     fn least_for_packs(&self) -> usize {
         let orders: usize = (1..=most_in_a_quarter(self.n) as usize).product();
-        2 * Pack::bytes(orders.clamp(1 << 16, 1 << 22), self.halves().min(STRIP_HALVES))
+        2 * Pack::bytes((orders / 32).clamp(1 << 16, 1 << 21), self.halves().min(STRIP_HALVES))
     }
 
     pub fn least_memory(&self, threads: usize) -> Bytes {
@@ -251,10 +253,13 @@ impl Call<'_> {
         let pack = |colour: usize| {
             let quarter = Quarter::new(piece.n, colour, EVEN, piece.even_rows);
             let partner = Quarter::new(piece.n, colour, ODD, piece.units[0].half);
+            let rows = piece.units.len()
+                * round.strips[1 - colour].iter().map(|strip| strip.halves.len()).sum::<usize>();
             let packs = round.strips[colour].par_iter().map(|Strip { halves, sizes, .. }| {
                 isa.run(Packing {
                     quarter,
                     partner,
+                    rows,
                     columns: &piece.columns[colour][halves.clone()],
                     sizes,
                     work,
@@ -283,12 +288,7 @@ impl Call<'_> {
                     packs: [&evens[even], &odds[odd]],
                     possible,
                     load: self.limits.load,
-                    cache: self
-                        .scheduler
-                        .cache
-                        .as_ref()
-                        .filter(|_| piece.units.len() > 1)
-                        .map(|cache| (cache, self.limits.cache)),
+                    cache: self.scheduler.cache.as_ref().map(|cache| (cache, self.limits.cache)),
                     scratch: &mut scratch,
                     work,
                 })?;
@@ -302,32 +302,5 @@ impl Call<'_> {
             }
             Ok(())
         })
-    }
-}
-
-/// Finds the size of each group, or 0 where it is not needed.
-struct Sizing<'a> {
-    quarter: Quarter,
-    columns: &'a [Columns],
-    possible: &'a [bool],
-    work: &'a Work<'a>,
-}
-
-impl Kernel for Sizing<'_> {
-    type Output = Result<Vec<u32>>;
-
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) -> Self::Output {
-        let mut lister = Lister::default();
-        // A group has at most 12! placements, which is below 2^29.
-        let mut sizes = vec![0; self.columns.len()];
-        for group in (0..sizes.len()).filter(|&group| self.possible[group]) {
-            lister.start(self.quarter, self.columns[group].half);
-            while let Some(placements) = lister.next(simd, self.quarter) {
-                self.work.go_on()?;
-                sizes[group] += placements.len as u32;
-            }
-        }
-        Ok(sizes)
     }
 }

@@ -47,15 +47,16 @@ pub(super) fn bits(mut set: u32) -> impl Iterator<Item = u32> + Clone {
 #[derive(Clone, Copy)]
 pub(super) struct Columns {
     pub half: u32,
-    /// The mirror's factor.
+    /// The mirror's factor, which only odd halves have.
     pub weight: u8,
     /// Transposition doubles the cells in which both halves are strictly below the rows.
     pub below: bool,
 }
 
 impl Columns {
-    pub fn cell_weight(self, other: Self) -> u8 {
-        (self.weight * other.weight) << u8::from(self.below && other.below)
+    /// The weight of the cell that this even half makes with an odd one.
+    pub fn cell_weight(self, odd: Self) -> u8 {
+        odd.weight << u8::from(self.below && odd.below)
     }
 }
 
@@ -74,6 +75,7 @@ pub(super) struct Piece {
     pub units: Vec<OddRows>,
     /// The cells are all pairs of an even and an odd half.
     pub columns: [Vec<Columns>; 2],
+    /// The halves of `columns`, followed by those that only other blocks need. Empty if there are no others.
     pub all_halves: [Vec<u32>; 2],
 }
 
@@ -196,13 +198,19 @@ impl WholeBoard {
         [up_to(&self.halves[EVEN][size], even_rows.phi), odd]
     }
 
+    /// Nanoseconds, by a formula that was fitted to timings.
     fn unit_cost(&self, even_rows: Half) -> f64 {
         let [even, odd] = self.columns(even_rows).map(|halves| halves.len() as f64);
         let queens = 2 * even_rows.lines.count_ones() - self.n % 2;
-        if !moment::can_fit(self.n, queens) {
-            return 1e3;
-        }
-        1e3 + even * odd
+        let colour = |queens: u32| {
+            // The size of a group: k! orders, of which each pair of queens spoils a share.
+            let k = f64::from(queens) / 2.0;
+            let orders = (2.0 * std::f64::consts::PI * k + 1.0).sqrt() * (k / std::f64::consts::E).powf(k);
+            let group = orders * (-1.6 * k * (k - 1.0) / f64::from(self.n.max(1))).exp();
+            even * odd * (1.5 + 0.06 * group.powf(1.15)) + 4.0 * even.max(odd) * group
+        };
+        let join = colour(queens) + colour(self.n - queens);
+        2e3 + 10.0 * (even + odd) + if moment::can_fit(self.n, queens) { join } else { 0.0 }
     }
 
     fn block_index(&self, unit: Unit) -> usize {

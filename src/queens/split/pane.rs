@@ -269,10 +269,10 @@ mod tests {
         }
     }
 
-    /// Quarters in different corners seldom share a diagonal. The other colour is left out, and set to 1.
+    /// Few queens, far apart, seldom share a diagonal. The other colour is left out, and set to 1.
     #[test]
     fn lanes_that_overflow_are_counted_again() {
-        let piece = &cells(32, [0x01bb, 0xdd80], [&[0x01bb, 0x01d7], &[0x01bb, 0x01ed]]);
+        let piece = &cells(32, [0xa80b, 0xa125], [&[0xd015, 0x9249], &[0xa261, 0x9249]]);
         let colours = &[EVEN];
         let tamper = |[even, odd]: &mut [Table; 2]| {
             add(even, 1 << 16);

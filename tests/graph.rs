@@ -22,6 +22,7 @@ fn published_counts_are_reproduced() {
         ("kings 14 --pieces max", "1027533353168"),
         ("knights 4 --pieces max", "6"),
         ("knights 9 --pieces max", "1"),
+        ("knights 40 --pieces max", "2"),
         ("bishops 16 --pieces max", "65536"),
     ] {
         assert_eq!(stdout(&format!("count {count}")), published, "{count}");

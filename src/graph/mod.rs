@@ -25,7 +25,7 @@ pub use program::IntegerProgram;
 pub(crate) use program::solve_program;
 pub(crate) use search::each;
 
-use crate::board::Symmetry;
+use crate::board::{Piece, Symmetry};
 use crate::count::{Amount, Engine, Placements};
 use crate::error::Result;
 use crate::run::{Combined, Part, Plan};
@@ -63,8 +63,12 @@ fn is_short_search(count: &Placements) -> bool {
         }
         _ => (squares as f64).exp2(),
     };
-    // Maximal placements are far fewer, and the search goes straight to them.
-    count.shape.area() <= search::MOST_SQUARES && (ways <= SHORT_SEARCH || count.maximal && squares <= 144)
+    // Maximal placements are far fewer, and the knight's cover leads straight to its largest ones.
+    let is_guided = match count.amount() {
+        Amount::Max => count.piece == Piece::Knight && !count.torus,
+        _ => count.maximal && squares <= 144,
+    };
+    count.shape.area() <= search::MOST_SQUARES && (ways <= SHORT_SEARCH || is_guided)
 }
 
 /// The plan for the placements that a symmetry of the board fixes. It need not keep the instance.

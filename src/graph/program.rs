@@ -6,7 +6,7 @@ use good_lp::{Expression, ProblemVariables, Solution, SolverModel, microlp, vari
 
 use super::AttackGraph;
 use super::lines::{Line, lines};
-use crate::board::{Placement, Square};
+use crate::board::{Piece, Placement, Square};
 use crate::count::Placements;
 use crate::error::{Error, Result, refuse};
 
@@ -158,8 +158,17 @@ pub(crate) fn solve_program(count: &Placements) -> Result<Placement> {
     Ok(Placement::new(shape, count.piece, squares, Vec::new()))
 }
 
-fn most_squares(_count: &Placements) -> u64 {
-    400
+/// The largest boards that microlp was measured to solve in a few seconds. It has to branch wherever
+/// the program without integrality has fractional optima, and most of all on a torus.
+fn most_squares(count: &Placements) -> u64 {
+    match count.piece {
+        Piece::Rook | Piece::Bishop => AttackGraph::MOST_SQUARES,
+        _ if count.torus => 10 * 10,
+        Piece::Superqueen => 20 * 20,
+        Piece::Queen => 32 * 32,
+        Piece::King => 48 * 48,
+        Piece::Knight => 64 * 64,
+    }
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 use super::testing::{brute_force, random_count};
 use super::*;
 use crate::board::Piece::*;
-use crate::board::{Piece, Placement, Shape, Square};
+use crate::board::{Placement, Shape, Square};
 use crate::count::Turn;
 use crate::error::ErrorKind;
 use crate::run::testing::{answer, assert_twins_agree, subtotals, total};

@@ -1,7 +1,7 @@
 //! One step of a sweep: each new list is pulled from the few lists that lead to it.
 
-use super::pairing::{Change, Changes, PAIRINGS, Rank};
-use super::store::{Allowance, Entry, Halt, Layer, Pool};
+use super::pairing::{Change, Changes, Rank};
+use super::store::{Allowance, Entry, Halt, Layer, Pool, Stored, unpack};
 use super::sweep::{Choice, Step};
 use super::tally::Tally;
 use super::types::{Page, Type};
@@ -12,7 +12,7 @@ pub(super) struct Source<'a> {
     /// The type that it leads to, with the limb of the list.
     to: Type,
     choice: &'a Choice,
-    list: &'a [Entry],
+    list: Stored<'a>,
 }
 
 impl Source<'_> {
@@ -45,12 +45,9 @@ impl<'a> Sources<'a> {
         for choice in step {
             let Some(source) = choice.source(page, prefix) else { continue };
             let (mask, value) = (choice.mask & Type::LOWER, choice.value & Type::LOWER);
-            let offset =
-                prefix.0.wrapping_add(choice.after(Type(choice.value)).0 & Type::LOWER).wrapping_sub(value);
-            layer.lists(source, |lower, list| {
-                if lower & mask == value {
-                    self.found.push(Source { to: Type(lower.wrapping_add(offset)), choice, list });
-                }
+            let offset = prefix.0.wrapping_add(choice.lower_offset());
+            layer.lists(source, mask, value, |lower, list| {
+                self.found.push(Source { to: Type(lower.wrapping_add(offset)), choice, list })
             });
             self.allowance.grow_to(self.found.len() * (2 * size_of::<Source>() + size_of::<u64>()))?;
         }
@@ -124,8 +121,10 @@ pub(super) struct Merger<'p> {
 }
 
 impl<'p> Merger<'p> {
-    /// What the buffers of building and joining take together, for each sum of the longest list.
-    const BYTES_PER_SUM: usize = 64;
+    /// What the buffers of building and joining take together, if no list has more sums or limbs.
+    pub fn buffer_bytes(sums: usize, limbs: usize) -> usize {
+        sums * (48 + 2 * size_of::<Entry>() * (limbs + 1))
+    }
 
     pub fn new(changes: &'p Changes, pool: &'p Pool) -> Self {
         let (cells, buffers) = (Allowance::new(pool), Allowance::new(pool));
@@ -140,17 +139,17 @@ impl<'p> Merger<'p> {
         let paths = target.paths();
         let incoming: usize = sources.iter().map(|source| source.list.len()).sum();
         // An entry brings less than 2^34 and a carry less than 2^32, so no sum reaches 2^64.
-        assert!(incoming < 1 << 29, "the sources of one type are far smaller");
+        assert!(incoming < 1 << 30, "the sources of one type are far smaller");
         let limbs = sources.last().map_or(0, Source::limb) + 1;
         self.cells.grow_to(Tally::cell_bytes(paths))?;
-        self.buffers.grow_to(Tally::most_sums(paths, incoming) * (Self::BYTES_PER_SUM + 16 * limbs))?;
+        self.buffers.grow_to(Self::buffer_bytes(Tally::most_sums(paths, incoming), limbs))?;
 
         if let [only] = sources
             && only.limb() == 0
             && only.choice.doublings == 0
             && self.trace(only).iter().all(|(change, _)| !matches!(change, Change::Splice(..)))
         {
-            list.entries.extend_from_slice(only.list);
+            only.list.append_to(&mut list.entries);
             list.ends.push(only.list.len());
             self.chain
                 .iter()
@@ -159,7 +158,8 @@ impl<'p> Merger<'p> {
         }
         while !(sources.is_empty() && self.carries.is_empty()) {
             self.tally.begin(paths);
-            self.tally.add(self.carries.drain(..));
+            self.tally.add(&self.carries, |carry| carry);
+            self.carries.clear();
             while let Some((source, rest)) =
                 sources.split_first().filter(|(s, _)| s.limb() == list.ends.len())
             {
@@ -203,7 +203,7 @@ impl<'p> Merger<'p> {
     fn add(&mut self, source: &Source) {
         self.trace(source);
         let table = |&(change, paths): &(Change, usize)| self.changes.table(change, paths);
-        let count = |count: u32| u64::from(count) << source.choice.doublings;
+
         // The last two changes are applied on the way into the tally, and any others to a copy.
         let mut chain = &self.chain[..];
         let mut pop = || chain.last().and_then(table).inspect(|_| chain = &chain[..chain.len() - 1]);
@@ -211,17 +211,36 @@ impl<'p> Merger<'p> {
         let mut list = source.list;
         if !chain.is_empty() {
             self.copy.clear();
-            self.copy.extend_from_slice(list);
+            list.append_to(&mut self.copy);
             chain.iter().for_each(|&(change, paths)| apply(self.changes, change, paths, &mut self.copy));
-            list = &self.copy;
+            list = Stored::Wide(&self.copy);
         }
-        let entries = list.iter();
-        match (last_but_one, last) {
-            (Some(s), Some(t)) => {
-                self.tally.add(entries.map(|&[r, c]| (t[s[r as usize] as usize], count(c))))
+        let (tally, doublings) = (&mut self.tally, source.choice.doublings);
+        match list {
+            Stored::Wide(entries) => {
+                add_through(tally, [last_but_one, last], doublings, entries, |entry| entry)
             }
-            (_, Some(t)) => self.tally.add(entries.map(|&[r, c]| (t[r as usize], count(c)))),
-            _ => self.tally.add(entries.map(|&[r, c]| (r, count(c)))),
+            Stored::Packed(words, bits) => {
+                add_through(tally, [last_but_one, last], doublings, words, |word| unpack(word, bits))
+            }
         }
+    }
+}
+
+#[inline(always)]
+fn add_through<T: Copy>(
+    tally: &mut Tally,
+    tables: [Option<&[Rank]>; 2],
+    doublings: u32,
+    list: &[T],
+    read: impl Fn(T) -> Entry,
+) {
+    let (rank, count) = (|item| read(item)[0], |item| u64::from(read(item)[1]) << doublings);
+    match tables {
+        [Some(first), Some(second)] => {
+            tally.add(list, |item| (second[first[rank(item) as usize] as usize], count(item)))
+        }
+        [_, Some(table)] => tally.add(list, |item| (table[rank(item) as usize], count(item))),
+        _ => tally.add(list, |item| (rank(item), count(item))),
     }
 }

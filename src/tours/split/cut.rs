@@ -1,6 +1,6 @@
 //! Where the board is cut, and which half owns each square and each edge.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 
 use crate::board::{Shape, Square, Symmetry};
 use crate::tours::Route;
@@ -34,7 +34,7 @@ pub(super) struct Edge {
 /// Edges that are decided together.
 #[derive(Clone, Debug)]
 pub(super) struct Stage {
-    /// The square whose last edges these are, which then leaves the frontier.
+    /// The square whose last edges are among these, and which then leaves the frontier.
     pub leaving: Option<Square>,
     pub edges: Vec<Edge>,
 }
@@ -75,7 +75,12 @@ impl Cut {
         self.shape
     }
 
-    /// Whether the half turn exchanges the halves, so that only one need be built.
+    /// How many ends of the tour may lie anywhere.
+    pub fn free_ends(&self) -> u32 {
+        self.ends[0] + self.ends[1] - self.fixed_ends.len() as u32
+    }
+
+    /// Whether the flip exchanges the halves, so that only one need be built.
     pub fn has_twins(&self) -> bool {
         self.centre == self.shape.rows - 1 && self.fixed_ends.is_empty()
     }
@@ -87,7 +92,7 @@ impl Cut {
 
     /// How many times the halves count each tour.
     ///
-    /// Twins must own alike, so both own the edges that the half turn leaves on no side: those from the
+    /// Twins must own alike, so both own the edges that the symmetries leave on no side: those from the
     /// apex to a middle row, and the two that cross in the centre of two middle rows. A tour that has such
     /// an edge is then counted once for each half that can take it, and doubling makes up the difference
     /// for the other tours. Each end brings a factor of 2, and each crossing edge one of 4.
@@ -119,26 +124,49 @@ impl Cut {
         (2 * square.column).abs_diff(self.shape.columns - 1)
     }
 
-    /// The separator, as orbits under the mirror and the flip about its centre. Pages go by the first.
-    pub fn separator(&self) -> Vec<Vec<Square>> {
-        let orbit = |&square: &Square| {
-            let beside_middle = self.centre.is_multiple_of(2) && square.column.is_multiple_of(2);
-            (beside_middle, (2 * square.row).abs_diff(self.centre), self.off_centre(square))
-        };
+    /// The squares of the separator, in the order in which path ends are numbered.
+    pub fn separator(&self) -> Vec<Square> {
         let mut squares: Vec<_> = self.shape.squares().filter(|&square| self.separates(square)).collect();
-        squares.sort_by_key(orbit);
-        squares.chunk_by(|a, b| orbit(a) == orbit(b)).map(<[_]>::to_vec).collect()
+        squares.sort_by_key(|&square| self.order(square));
+        squares
+    }
+
+    /// Path ends are numbered column by column, each square next to its image under the flip.
+    pub fn order(&self, square: Square) -> impl Ord + use<> {
+        (square.column, (2 * square.row).abs_diff(self.centre), square.row)
+    }
+
+    /// The squares whose degrees tell the pages apart: at least so many, and a set that both symmetries keep.
+    ///
+    /// The best are those with no edge within the separator, since their degrees are settled before the
+    /// last step, and next those near the sides. They come roughly in the order in which the sweep settles them.
+    pub fn sliced(&self, at_least: usize) -> Vec<Square> {
+        let merit = |&square: &Square| {
+            let inner_edges = self.shape.knight_moves(square).filter(|&to| self.separates(to)).count();
+            (inner_edges, Reverse(self.off_centre(square)))
+        };
+        let mut squares = self.separator();
+        squares.sort_by_key(merit);
+        let worst = merit(&squares[at_least.min(squares.len()) - 1]);
+        squares.retain(|square| merit(square) <= worst);
+        squares.sort_by_key(|square| 2 * square.column + if merit(square).0 > 0 { 3 } else { 0 });
+        squares
     }
 
     /// The squares of a half outside the separator, in the order of the sweep.
     ///
-    /// Taking the even columns of a row first keeps the frontier at two rows' worth of squares.
+    /// Taking the even columns of a row first keeps the frontier at two rows' worth of squares. Beside a
+    /// middle row only the even columns are left; they follow closely on the odd columns of the row before,
+    /// which settles the separator from left to right.
     pub fn interior(&self, side: Side) -> Vec<Square> {
         let inside = |&square: &Square| self.side(square) == Some(side) && !self.separates(square);
         let mut squares: Vec<_> = self.shape.squares().filter(inside).collect();
-        squares.sort_by_key(|&Square { row, column }| {
-            let depth = if side == Side::Lower { row } else { self.shape.rows - 1 - row };
-            (depth, column % 2, if column % 2 == 0 { column } else { u32::MAX - column })
+        squares.sort_by_key(|&Square { row, column }| match (2 * row).abs_diff(self.centre) {
+            2 => (Reverse(4), 1, 2 * column + 3),
+            distance if column % 2 == 1 && self.shape.columns.is_multiple_of(2) => {
+                (Reverse(distance), 1, u32::MAX - column)
+            }
+            distance => (Reverse(distance), column % 2, 2 * column),
         });
         squares
     }
@@ -168,15 +196,6 @@ impl Cut {
             stages.push(Stage { leaving: Some(from), edges });
         }
 
-        let separator = self.separator().concat();
-        let owns_end = |&square: &Square| {
-            self.side(square).map_or(side == Side::Lower || self.shares_ends(), |own| own == side)
-        };
-        let ends: Vec<_> =
-            separator.iter().copied().filter(owns_end).filter_map(|end| self.end_at(end)).collect();
-        if !ends.is_empty() {
-            stages.push(Stage { leaving: None, edges: ends });
-        }
         let mut edges: Vec<_> =
             self.edges_within(Some(side)).into_iter().map(|(from, to)| edge(from, to)).collect();
         if side == Side::Lower {
@@ -184,7 +203,26 @@ impl Cut {
             edges.extend(self.edges_within(None).into_iter().map(crossing));
         }
         stages.push(Stage { leaving: None, edges });
+
+        // An end on the separator is decided with the last square that leads to it.
+        let owns_end = |&square: &Square| {
+            self.side(square).map_or(side == Side::Lower || self.shares_ends(), |own| own == side)
+        };
+        for end in self.separator().into_iter().filter(owns_end).filter_map(|square| self.end_at(square)) {
+            let leads =
+                |stage: &Stage| stage.leaving.is_some_and(|square| square.is_knights_move_from(end.from));
+            let last = stages.iter().rposition(leads).unwrap_or(stages.len() - 1);
+            stages[last].edges.push(end);
+        }
         stages
+    }
+
+    /// How many moves from a square of the separator a half may use.
+    pub fn moves(&self, from: Square, side: Side) -> u64 {
+        let outward =
+            self.shape.knight_moves(from).filter(|&to| !self.separates(to) && self.side(to) == Some(side));
+        let within = [Some(side), None].into_iter().flat_map(|owner| self.edges_within(owner));
+        (outward.count() + within.filter(|&(a, b)| a == from || b == from).count()) as u64
     }
 
     /// The edges within the separator that belong to one side, or to neither.

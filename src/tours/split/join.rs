@@ -18,6 +18,30 @@ const ROWS: usize = 128;
 /// Room for the 2 × 5 − 1 mates of the last end.
 const MOST_LANES: usize = 10;
 
+/// A pairing of the second list with its count, before any merging or after.
+trait Weighted: Copy {
+    fn rank(self) -> Rank;
+    fn count(self) -> u64;
+}
+
+impl Weighted for Entry {
+    fn rank(self) -> Rank {
+        self[0]
+    }
+    fn count(self) -> u64 {
+        self[1].into()
+    }
+}
+
+impl Weighted for (Rank, u64) {
+    fn rank(self) -> Rank {
+        self.0
+    }
+    fn count(self) -> u64 {
+        self.1
+    }
+}
+
 /// The splices of the last end with each other end, for one small number of paths.
 struct Splices {
     /// For each rank, what each splice makes of it.
@@ -78,7 +102,7 @@ impl<'p> Joiner<'p> {
         if paths > LANE_PATHS {
             a.sort_unstable_by_key(|&[rank, _]| rank / PAIRINGS[LANE_PATHS]);
         }
-        self.meet(paths, a, b.iter().map(|&[rank, count]| (rank, count.into())), tally, work)
+        self.meet(paths, a, b, tally, work)
     }
 
     /// The ranks in `a` count modulo `PAIRINGS[paths]`: their higher digits have been spliced in already.
@@ -86,7 +110,7 @@ impl<'p> Joiner<'p> {
         &mut self,
         paths: usize,
         mut a: &[Entry],
-        b: impl Iterator<Item = (Rank, u64)> + Clone,
+        b: &[impl Weighted],
         tally: &mut Tally,
         work: &Work,
     ) -> Result<u128> {
@@ -110,28 +134,24 @@ impl<'p> Joiner<'p> {
             let splice = Change::Splice(leading % last, last);
             tally.begin(paths - 1);
             match self.changes.table(splice, paths) {
-                Some(table) => tally.add(b.clone().map(|(rank, count)| (table[rank as usize], count))),
+                Some(table) => tally.add(b, |item| (table[item.rank() as usize], item.count())),
                 None => {
                     let image = self.changes.untabled(splice, paths);
-                    tally.add(b.clone().map(|(rank, count)| (image(rank), count)));
+                    tally.add(b, |item| (image(item.rank()), item.count()));
                 }
             }
             merged.clear();
             tally.drain(&mut merged, |rank, sum| (rank, sum));
-            total += self.meet(paths - 1, alike, merged.iter().copied(), tally, work)?;
+            total += self.meet(paths - 1, alike, &merged, tally, work)?;
         }
         self.merged[paths - 1] = merged;
         Ok(total)
     }
 
     /// Finds, for every pairing at once, the weight in `b` that closes it into one cycle.
-    fn in_lanes<const PATHS: usize, const LANES: usize>(
-        &mut self,
-        a: &[Entry],
-        b: impl Iterator<Item = (Rank, u64)>,
-    ) -> u128 {
+    fn in_lanes<const PATHS: usize, const LANES: usize>(&mut self, a: &[Entry], b: &[impl Weighted]) -> u128 {
         if PATHS == 1 {
-            let sum: u64 = b.map(|(_, count)| count).sum();
+            let sum: u64 = b.iter().map(|item| item.count()).sum();
             return a.iter().map(|&[_, count]| u128::from(count) * u128::from(sum)).sum();
         }
         let size = PAIRINGS[PATHS - 1] as usize;
@@ -139,8 +159,8 @@ impl<'p> Joiner<'p> {
             self.rows.each_mut().map(|cells| &mut cells.as_chunks_mut::<LANES>().0[..ROWS]);
         rows[..=size].fill([0; LANES]);
         let images = &self.splices[PATHS - 1].images[..];
-        for (rank, count) in b {
-            let images = &images[rank as usize];
+        for item in b {
+            let (images, count) = (&images[item.rank() as usize], item.count());
             for lane in 0..2 * PATHS - 1 {
                 rows[usize::from(images[lane]) % ROWS][lane] += count;
             }

@@ -29,6 +29,7 @@ mod units;
 use std::ops::Range;
 
 use self::cut::Cut;
+use self::memory::Needs;
 use self::pairing::Changes;
 use self::run::Run;
 use self::seam::Seam;
@@ -110,15 +111,17 @@ impl Plan for Split {
     }
 
     fn count(&self, units: Range<Unit>, work: &Work) -> Result<()> {
-        let threads = rayon::current_num_threads();
-        let pool = Pool::new(work.memory().0.saturating_sub(memory::beside_pool(&self.seam, threads)));
-        let run = Run { seam: &self.seam, units: &self.units, changes: &self.changes, pool: &pool, work };
+        let needs = Needs::new(&self.seam, &self.units);
+        let pool = Pool::new(work.memory().0.saturating_sub(needs.tables));
+        let threads = needs.threads_within(pool.room()).min(rayon::current_num_threads());
+        let run =
+            Run { seam: &self.seam, units: &self.units, changes: &self.changes, pool: &pool, threads, work };
         run.count(units).map_err(|halt| match halt {
             Halt::Error(error) => error,
             Halt::Full => Error::usage(format!(
                 "one unit of this count does not fit in {} of memory; give it --memory {}",
                 work.memory(),
-                self.least_memory(threads).max(Bytes(work.memory().0.saturating_mul(2))),
+                needs.least().max(Bytes(work.memory().0.saturating_mul(2))),
             )),
         })
     }
@@ -135,9 +138,8 @@ impl Plan for Split {
         true
     }
 
-    fn least_memory(&self, threads: usize) -> Bytes {
-        Bytes(
-            memory::beside_pool(&self.seam, threads).saturating_add(memory::least_pool(&self.seam, threads)),
-        )
+    /// Where memory is short, fewer threads work.
+    fn least_memory(&self, _threads: usize) -> Bytes {
+        Needs::new(&self.seam, &self.units).least()
     }
 }

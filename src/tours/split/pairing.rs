@@ -24,10 +24,6 @@ pub(super) enum Change {
     Move(u32, u32),
     /// Joins these two ends, the lower first, which then are ends no more.
     Splice(u32, u32),
-    /// Reverses the order of all the ends.
-    Reverse,
-    /// Reverses the order of all the ends but the last.
-    ReverseBelowLast,
 }
 
 use Change::*;
@@ -38,7 +34,7 @@ impl Change {
         match self {
             Insert(..) => paths + 1,
             Splice(..) => paths - 1,
-            _ => paths,
+            Move(..) => paths,
         }
     }
 
@@ -48,8 +44,6 @@ impl Change {
             Insert(i, j) => 16 * i + j,
             Splice(i, j) => 16 * j + i,
             Move(i, j) => 256 + 16 * i + j,
-            Reverse => 0,
-            ReverseBelowLast => 17,
         }) as usize
     }
 }
@@ -78,7 +72,7 @@ impl Changes {
     pub fn most_bytes(paths: usize) -> u64 {
         let bytes = |n: usize| {
             let inserts = if n < paths { (n + 1) * (2 * n + 1) } else { 0 };
-            (inserts + 6 * n * n + 2) as u64 * u64::from(PAIRINGS[n] + 1) * size_of::<Rank>() as u64
+            (inserts + 6 * n * n) as u64 * u64::from(PAIRINGS[n] + 1) * size_of::<Rank>() as u64
         };
         (0..=paths.min(TABLED_PATHS)).map(bytes).sum()
     }
@@ -136,8 +130,6 @@ enum Finish {
     Lead { offset: Rank, limit: Rank, cycle: Rank },
     /// As the second digit, with its other end here, behind the leading digit of the others.
     Second(u32),
-    /// By a further change.
-    Then(Change),
 }
 
 impl<'c> Rule<'c> {
@@ -171,9 +163,6 @@ impl<'c> Rule<'c> {
             Splice(i, j) if j == last => (Move(without(i, mate), without(mate, i)), absorbed),
             Splice(i, j) if i == mate || j == mate => (Move(without(i + j - mate, mate), last - 2), absorbed),
             Splice(i, j) => (Splice(without(i, mate), without(j, mate)), lead(without(without(mate, j), i))),
-
-            Reverse => (Reverse, Finish::Then(Insert(0, last - mate))),
-            ReverseBelowLast => (Reverse, lead(last - 1 - mate)),
         };
         Self { paths: paths - 1, others, table: changes.table(others, paths - 1), finish }
     }
@@ -197,7 +186,6 @@ impl<'c> Rule<'c> {
                 let first = beside(others / radix, second);
                 first * PAIRINGS[self.paths] + without(second, first) * radix + others % radix
             }
-            Finish::Then(change) => changes.apply(change, self.paths, others),
         }
     }
 }
@@ -239,8 +227,6 @@ mod tests {
                 };
                 names[end] = kept;
             }
-            Reverse => names.reverse(),
-            ReverseBelowLast => names[..2 * paths - 1].reverse(),
         }
         rank(names)
     }
@@ -260,9 +246,7 @@ mod tests {
                 match (random.u8(..8), two_below(&mut random, ends), two_below(&mut random, ends + 2)) {
                     (0..2, _, (i, j)) if paths < 10 => Insert(i, j),
                     (0..4, (i, j), _) => Splice(i, j),
-                    (4..7, ..) => Move(random.u32(..ends), random.u32(..ends)),
-                    _ if random.bool() => Reverse,
-                    _ => ReverseBelowLast,
+                    _ => Move(random.u32(..ends), random.u32(..ends)),
                 };
             let before = random.u32(..PAIRINGS[paths]);
             assert_eq!(changes.apply(change, paths, before), plainly(change, paths, before), "{change:?}");

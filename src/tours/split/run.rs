@@ -13,11 +13,18 @@ use super::build::{List, Merger, Sources};
 use super::join::Joiner;
 use super::pairing::Changes;
 use super::seam::Seam;
-use super::store::{Halt, Layer, Pool, Writer};
-use super::sweep::Step;
+use super::store::{Halt, Layer, Pool, SLAB_BYTES, Writer};
+use super::sweep::{Step, Sweep};
 use super::types::{Page, PageSet, Type};
 use super::units::Units;
 use crate::run::{Subtotal, Unit, Work};
+
+/// A step takes a wave for each so many bytes that a thread must read, up to a limit.
+pub(super) const WAVE_BYTES: u64 = 4 * SLAB_BYTES;
+const MOST_WAVES: u64 = 32;
+
+/// The layers that a whole run shares stop growing once they pass this part of the budget.
+const SHARED_PART: u64 = 16;
 
 /// A layer of a sweep, with the number of steps that made it.
 struct Progress<'p> {
@@ -53,33 +60,52 @@ pub(super) struct Run<'p> {
     pub units: &'p Units,
     pub changes: &'p Changes,
     pub pool: &'p Pool,
+    pub threads: usize,
     pub work: &'p Work<'p>,
 }
 
 impl<'p> Run<'p> {
     /// Fails with [`Halt::Full`] only if a single unit does not fit.
-    pub fn count(&self, mut units: Range<Unit>) -> Result<(), Halt> {
-        let mut shared = self.early_layers(units.clone(), self.pool.room() / 12)?;
+    pub fn count(&self, units: Range<Unit>) -> Result<(), Halt> {
         let reported = Reported::new(units.clone());
-        let mut affordable = f64::INFINITY;
-        while !units.is_empty() {
-            let group = self.units.start_of(units.clone(), affordable);
-            let cost = self.units.cost(group.clone());
-            self.pool.take_peak();
-            match self.count_group(&shared, group.clone(), &reported) {
-                Ok(()) => {
-                    units.start = group.end;
-                    affordable = cost * 0.85 * self.pool.room() as f64 / self.pool.take_peak().max(1) as f64;
-                }
-                Err(Halt::Full) if group.end - group.start > 1 => affordable = cost / 3.0,
-                Err(Halt::Full) if shared.iter().any(|progress| progress.steps > 0) => {
-                    shared.clear();
-                    shared = self.early_layers(units.clone(), 0)?;
-                }
-                Err(halt) => return Err(halt),
+        let mut shared = self.early_layers(units.clone(), self.pool.room() / SHARED_PART)?;
+        let (mut start, mut affordable) = (units.start, 0.0);
+        while start < units.end {
+            // One block, and as many more as the last group suggests will fit.
+            let block_end = |unit| self.units.block(unit).end.min(units.end);
+            let mut end = block_end(start);
+            while end < units.end && self.units.cost(start..block_end(end)) <= affordable {
+                end = block_end(end);
             }
+            self.pool.take_peak();
+            self.count_or_divide(&mut shared, start..end, &reported)?;
+            affordable = self.units.cost(start..end) * 0.8 * self.pool.room() as f64
+                / self.pool.take_peak().max(1) as f64;
+            start = end;
         }
         Ok(())
+    }
+
+    /// Counts a group of units together if they fit, and otherwise family by family.
+    fn count_or_divide(
+        &self,
+        shared: &mut Vec<Progress<'p>>,
+        units: Range<Unit>,
+        reported: &Reported,
+    ) -> Result<(), Halt> {
+        let outcome = self.count_group(shared, units.clone(), reported);
+        match outcome {
+            Err(Halt::Full) if units.end - units.start > 1 => {
+                let mut families = self.units.families(self.seam, units).into_iter();
+                families.try_for_each(|family| self.count_or_divide(shared, family, reported))
+            }
+            Err(Halt::Full) if shared.iter().any(|progress| progress.steps > 0) => {
+                shared.clear();
+                *shared = self.early_layers(units.clone(), 0)?;
+                self.count_group(shared, units, reported)
+            }
+            outcome => outcome,
+        }
     }
 
     fn workers(&self) -> Vec<Worker<'p>> {
@@ -88,7 +114,7 @@ impl<'p> Run<'p> {
             joiner: Joiner::new(self.changes),
             lists: Default::default(),
         };
-        (0..rayon::current_num_threads()).map(worker).collect()
+        (0..self.threads).map(worker).collect()
     }
 
     /// Takes each sweep forward until its layer has passed a size.
@@ -120,24 +146,33 @@ impl<'p> Run<'p> {
             if layer.bytes() > bytes {
                 break;
             }
-            reached = Some(Progress { steps: steps + 1, layer: self.step(workers, layer, step, pages)? });
+            let (steps, pages): (_, Vec<Page>) = (steps + 1, pages.iter().collect());
+            let mut writers: Vec<_> = workers.iter().map(|_| Writer::new(self.pool)).collect();
+            // Building in waves lets the old layer shrink while the new one grows.
+            let waves = (layer.bytes() / (WAVE_BYTES * workers.len() as u64)).clamp(1, MOST_WAVES) as usize;
+            for wave in pages.chunks(pages.len().div_ceil(waves).max(1)) {
+                if let Some(own) = &mut reached {
+                    own.layer.release_before(wave[0].saturating_sub(Sweep::reach(step)));
+                }
+                self.build_pages(workers, &mut writers, &reached.as_ref().unwrap_or(from).layer, step, wave)?;
+            }
+            reached = Some(Progress { steps, layer: Layer::new(writers, self.seam.paging.pages()) });
         }
         Ok(reached)
     }
 
     /// Builds some pages of the next layer, each on the first free thread.
-    fn step(
+    fn build_pages(
         &self,
         workers: &mut [Worker<'p>],
+        writers: &mut [Writer<'p>],
         layer: &Layer,
         step: &Step,
-        pages: &PageSet,
-    ) -> Result<Layer<'p>, Halt> {
-        let pages: Vec<Page> = pages.iter().collect();
+        pages: &[Page],
+    ) -> Result<(), Halt> {
         let next = AtomicUsize::new(0);
-        let share = |worker: &mut Worker<'p>| {
-            let (mut writer, mut sources) = (Writer::new(self.pool), Sources::new(self.pool));
-            let list = &mut worker.lists[0];
+        workers.par_iter_mut().zip(writers).with_max_len(1).try_for_each(|(worker, writer)| {
+            let (mut sources, list) = (Sources::new(self.pool), &mut worker.lists[0]);
             take_turns(&next, pages.len(), |index| {
                 let page = pages[index];
                 sources.gather(layer, step, page, self.seam.paging.prefix(page))?;
@@ -149,11 +184,8 @@ impl<'p> Run<'p> {
                     }
                 }
                 Ok(())
-            })?;
-            Ok(writer)
-        };
-        let writers = workers.par_iter_mut().with_max_len(1).map(share).collect::<Result<_, Halt>>()?;
-        Ok(Layer::new(writers, self.seam.paging.pages()))
+            })
+        })
     }
 
     fn count_group(
@@ -210,7 +242,7 @@ impl<'p> Run<'p> {
             } else {
                 (&mut *lower, &mut *upper)
             };
-            if let Some(change) = self.seam.alignment(own) {
+            for change in self.seam.alignment(own) {
                 b.relabel(self.changes, change, own.paths());
             }
             for (i, a) in a.limbs().enumerate().filter(|(_, a)| !a.is_empty()) {

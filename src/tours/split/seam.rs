@@ -18,7 +18,14 @@ pub(super) struct Seam {
     /// The degrees of a whole tour.
     full: Type,
     mirror: Option<Relabelling>,
-    half_turn: Option<Relabelling>,
+    flip: Option<Relabelling>,
+    swaps: Vec<Swap>,
+}
+
+/// Two squares that the flip exchanges, and the squares that are numbered before them, as in [`Type::ends`].
+struct Swap {
+    both: u64,
+    before: u64,
 }
 
 /// Where a symmetry takes each slot.
@@ -40,20 +47,32 @@ impl Relabelling {
 }
 
 impl Seam {
-    /// Slices by whole orbits of the separator, of at least so many squares if there are as many.
+    /// Tells pages apart by the degrees of at least so many squares.
     pub fn new(cut: Cut, at_least: usize) -> Self {
-        let orbits = cut.separator();
-        let sliced = orbits.iter().fold(0, |sum, orbit| if sum < at_least { sum + orbit.len() } else { sum });
+        let mut squares = cut.sliced(at_least);
+        let sliced = squares.len();
+        let others: Vec<_> = cut.separator().into_iter().filter(|square| !squares.contains(square)).collect();
+        squares.extend(others);
         let slots = Slot::UPPER.rev().take(sliced).chain(Slot::LOWER.rev()).map(Slot);
-        let separator: Vec<_> = orbits.concat().into_iter().zip(slots).collect();
+        let separator: Vec<_> = squares.into_iter().zip(slots).collect();
         let paging = Paging::new(sliced, cut.ends);
         let sides: &[Side] = if cut.has_twins() { &[Side::Lower] } else { &[Side::Lower, Side::Upper] };
         let sweeps = sides.iter().map(|&side| Sweep::new(&cut, side, &separator, &paging, sliced)).collect();
         let apex = [0, 1].map(|colour| u64::from(cut.ends[colour]) * Slot::APEX[colour].one());
         let full = Type(separator.iter().map(|(_, slot)| 2 * slot.one()).chain(apex).sum());
         let mirror = cut.has_mirror().then(|| Relabelling::new(&cut, &separator, Symmetry::Mirror));
-        let half_turn = cut.has_twins().then(|| Relabelling::new(&cut, &separator, Symmetry::HalfTurn));
-        Self { cut, paging, separator, sliced, sweeps, full, mirror, half_turn }
+        let flip = cut.has_twins().then(|| Relabelling::new(&cut, &separator, Symmetry::Flip));
+        let mut in_order = separator.clone();
+        in_order.sort_by_key(|&(square, _)| cut.order(square));
+        let ones = |squares: &[(Square, Slot)]| squares.iter().map(|(_, slot)| slot.one()).sum();
+        let is_swapped = |&i: &usize| {
+            flip.is_some() && Symmetry::Flip.apply(cut.shape(), in_order[i].0) == in_order[i + 1].0
+        };
+        let swaps = (0..in_order.len() - 1)
+            .filter(is_swapped)
+            .map(|i| Swap { both: ones(&in_order[i..i + 2]), before: ones(&in_order[..i]) })
+            .collect();
+        Self { cut, paging, separator, sliced, sweeps, full, mirror, flip, swaps }
     }
 
     /// The most paths that can end on the separator and the apex.
@@ -64,7 +83,7 @@ impl Seam {
     /// The type of the last sweep that fits a type of the first.
     pub fn partner(&self, of: Type) -> Type {
         let complement = Type(self.full.0 - of.0);
-        self.half_turn.as_ref().map_or(complement, |turn| turn.apply(complement))
+        self.flip.as_ref().map_or(complement, |flip| flip.apply(complement))
     }
 
     pub fn partner_page(&self, of: Page) -> Page {
@@ -73,22 +92,21 @@ impl Seam {
 
     /// The slot of the last sweep in which a path end of the first goes on.
     pub fn partner_slot(&self, of: Slot) -> Slot {
-        let turned = self.half_turn.iter().flat_map(|turn| &turn.0).find(|&&(from, _)| from == of);
-        turned.filter(|_| !Slot::APEX.contains(&of)).map_or(of, |&(_, to)| to)
+        let flipped = self.flip.iter().flat_map(|flip| &flip.0).find(|&&(from, _)| from == of);
+        flipped.filter(|_| !Slot::APEX.contains(&of)).map_or(of, |&(_, to)| to)
     }
 
-    /// What brings the pairings of a type's partner into the order of its own ends.
-    pub fn alignment(&self, of: Type) -> Option<Change> {
-        self.half_turn
-            .as_ref()
-            .map(|_| if of.apex_is_end() { Change::ReverseBelowLast } else { Change::Reverse })
+    /// The changes that turn the numbers of a type's ends into its partner's, or back.
+    pub fn alignment(&self, of: Type) -> impl Iterator<Item = Change> {
+        let ends = of.ends();
+        let swapped = self.swaps.iter().filter(move |swap| ends & swap.both == swap.both);
+        swapped.map(move |swap| (ends & swap.before).count_ones()).map(|first| Change::Move(first, first + 1))
     }
 
     /// The images of a type under the symmetries that are used, itself first. Each has as many tours.
     pub fn images(&self, of: Type) -> impl Iterator<Item = Type> {
         let mirrored = [of].into_iter().chain(self.mirror.as_ref().map(|mirror| mirror.apply(of)));
-        mirrored
-            .flat_map(|image| [image].into_iter().chain(self.half_turn.as_ref().map(|_| self.partner(image))))
+        mirrored.flat_map(|image| [image].into_iter().chain(self.flip.as_ref().map(|_| self.partner(image))))
     }
 
     pub fn symmetries(&self) -> u32 {

@@ -5,15 +5,47 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use bytemuck::{cast_slice, cast_slice_mut};
 use memmap2::MmapMut;
 
+use super::pairing::{PAIRINGS, Rank};
 use super::types::{Page, Type};
 use crate::error::Error;
 
 /// The rank of a pairing, and one limb of its count: a digit in base 2^32 that is not zero.
 pub(super) type Entry = [u32; 2];
 
+/// A list as it is stored.
+#[derive(Clone, Copy)]
+pub(super) enum Stored<'l> {
+    Wide(&'l [Entry]),
+    /// A word for each entry, with the rank in so many low bits. Nearly all counts fit in the rest.
+    Packed(&'l [u32], u32),
+}
+
+impl Stored<'_> {
+    #[inline]
+    pub fn len(self) -> usize {
+        match self {
+            Self::Wide(entries) => entries.len(),
+            Self::Packed(words, _) => words.len(),
+        }
+    }
+
+    #[inline]
+    pub fn append_to(self, out: &mut Vec<Entry>) {
+        match self {
+            Self::Wide(entries) => out.extend_from_slice(entries),
+            Self::Packed(words, bits) => out.extend(words.iter().map(|&word| unpack(word, bits))),
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn unpack(word: u32, bits: u32) -> Entry {
+    [word & ((1 << bits) - 1), word >> bits]
+}
+
 /// The size of a slab, which is that of a huge page. Faulting in small pages would cost more than counting.
 pub(super) const SLAB_BYTES: u64 = 2 << 20;
-const SLAB_WORDS: usize = SLAB_BYTES as usize / 8;
+const SLAB_WORDS: usize = SLAB_BYTES as usize / size_of::<u32>();
 
 /// Why a build ended early.
 #[derive(Debug)]
@@ -126,11 +158,11 @@ struct Slab<'p> {
 }
 
 impl Slab<'_> {
-    fn words(&self) -> &[u64] {
+    fn words(&self) -> &[u32] {
         cast_slice(self.map.as_deref().unwrap_or_default())
     }
 
-    fn words_mut(&mut self) -> &mut [u64] {
+    fn words_mut(&mut self) -> &mut [u32] {
         cast_slice_mut(self.map.as_deref_mut().unwrap_or_default())
     }
 }
@@ -143,7 +175,13 @@ impl Drop for Slab<'_> {
     }
 }
 
-/// The lists of one page that lie in one slab: their entries, and then a head for each.
+/// A head has the lower slots and the limb of a list's type, then the bits of a packed rank, or else 31, and
+/// then the words in the list.
+const BITS_SHIFT: u32 = Type::LOWER_BITS;
+const WORDS_SHIFT: u32 = BITS_SHIFT + 5;
+const WIDE: u32 = 31;
+
+/// The lists of one page that lie in one slab: their entries, and then a head of two words for each.
 #[derive(Clone, Copy)]
 struct Piece {
     page: u32,
@@ -157,7 +195,8 @@ struct Piece {
 ///
 /// Each limb of the counts has a list of its own. A long list may be stored as several.
 pub(super) struct Layer<'p> {
-    slabs: Vec<Slab<'p>>,
+    /// Each with the last page that it holds, until no later page is needed.
+    slabs: Vec<Option<(Slab<'p>, Page)>>,
     /// In the order of their pages.
     pieces: Vec<Piece>,
     /// The first piece of each page, and then the number of pieces.
@@ -181,7 +220,7 @@ impl<'p> Layer<'p> {
             writer.end_piece();
             let renumber = |piece: Piece| Piece { slab: piece.slab + slabs.len() as u32, ..piece };
             pieces.extend(writer.pieces.into_iter().map(renumber));
-            slabs.append(&mut writer.slabs);
+            slabs.extend(writer.slabs.into_iter().map(Some));
         }
         pieces.sort_by_key(|piece| piece.page);
         let mut starts = vec![0; pages + 1];
@@ -194,16 +233,32 @@ impl<'p> Layer<'p> {
         self.slabs.len() as u64 * SLAB_BYTES
     }
 
-    /// Visits each list of a page, with the lower slots of its type and its limb.
+    /// Gives back the slabs that hold only earlier pages than this, which must not be read again.
+    pub fn release_before(&mut self, page: Page) {
+        self.slabs.iter_mut().for_each(|slab| drop(slab.take_if(|(_, last)| *last < page)));
+    }
+
+    /// Visits the lists of a page whose lower slots have the bits `value` under `mask`, with those slots
+    /// and their limb.
     #[inline]
-    pub fn lists<'l>(&'l self, page: Page, mut visit: impl FnMut(u64, &'l [Entry])) {
+    pub fn lists<'l>(&'l self, page: Page, mask: u64, value: u64, mut visit: impl FnMut(u64, Stored<'l>)) {
         for piece in &self.pieces[self.starts[page] as usize..self.starts[page + 1] as usize] {
-            let words = self.slabs[piece.slab as usize].words();
-            let mut entries: &[Entry] = cast_slice(&words[piece.entries as usize..piece.heads as usize]);
-            for &head in &words[piece.heads as usize..piece.end as usize] {
-                let list;
-                (list, entries) = entries.split_at((head >> Type::LOWER_BITS) as usize);
-                visit(head & Type::LOWER, list);
+            let words = self.slabs[piece.slab as usize].as_ref().expect("the page is still held").0.words();
+            let mut end = piece.entries as usize;
+            for &head in cast_slice::<_, u64>(&words[piece.heads as usize..piece.end as usize]) {
+                let start = end;
+                end += (head >> WORDS_SHIFT) as usize;
+                if head & mask == value {
+                    let (list, bits) = (&words[start..end], (head >> BITS_SHIFT) as u32 & WIDE);
+                    visit(
+                        head & Type::LOWER,
+                        if bits == WIDE {
+                            Stored::Wide(list.as_chunks().0)
+                        } else {
+                            Stored::Packed(list, bits)
+                        },
+                    );
+                }
             }
         }
     }
@@ -212,7 +267,7 @@ impl<'p> Layer<'p> {
 /// One thread's share of a layer that is being built.
 pub(super) struct Writer<'p> {
     pool: &'p Pool,
-    slabs: Vec<Slab<'p>>,
+    slabs: Vec<(Slab<'p>, Page)>,
     pieces: Vec<Piece>,
     /// The page of the open piece, its first word, the word after its entries, and its heads.
     page: Page,
@@ -227,39 +282,52 @@ impl<'p> Writer<'p> {
         Self { pool, slabs: Vec::new(), pieces: Vec::new(), page: 0, start, end, heads: Vec::new() }
     }
 
-    /// Stores a list under a type that includes its limb.
+    /// Stores a list under a type that includes its limb. Pages come in ascending order.
     #[inline]
     pub fn push(&mut self, page: Page, under: Type, mut list: &[Entry]) -> Result<(), Halt> {
         if page != self.page {
             self.end_piece();
             self.page = page;
         }
+        let bits = Rank::BITS - (PAIRINGS[under.paths()] - 1).leading_zeros();
+        let packs = list.iter().fold(0, |all, [_, count]| all | count).leading_zeros() >= bits;
+        let (bits, words_each) = if packs { (bits, 1) } else { (WIDE, 2) };
         while !list.is_empty() {
-            let room = SLAB_WORDS.saturating_sub(self.end + self.heads.len() + 1);
-            let Some(slab) = self.slabs.last_mut().filter(|_| room > 0) else {
+            // One more word may be needed to align the heads.
+            let room = SLAB_WORDS.saturating_sub(self.end + 2 * self.heads.len() + 3) >> (words_each - 1);
+            let Some((slab, last)) = self.slabs.last_mut().filter(|_| room > 0) else {
                 self.end_piece();
-                self.slabs.push(self.pool.slab()?);
+                self.slabs.push((self.pool.slab()?, page));
                 (self.start, self.end) = (0, 0);
                 continue;
             };
+            *last = page;
             let part;
             (part, list) = list.split_at(room.min(list.len()));
-            cast_slice_mut(&mut slab.words_mut()[self.end..][..part.len()]).copy_from_slice(part);
-            self.end += part.len();
-            self.heads.push((part.len() as u64) << Type::LOWER_BITS | under.0 & Type::LOWER);
+            let words = &mut slab.words_mut()[self.end..][..part.len() * words_each];
+            if packs {
+                words.iter_mut().zip(part).for_each(|(word, [rank, count])| *word = count << bits | rank);
+            } else {
+                words.copy_from_slice(part.as_flattened());
+            }
+            self.end += words.len();
+            self.heads.push(
+                (words.len() as u64) << WORDS_SHIFT | u64::from(bits) << BITS_SHIFT | under.0 & Type::LOWER,
+            );
         }
         Ok(())
     }
 
     fn end_piece(&mut self) {
-        let Some(slab) = self.slabs.last_mut().filter(|_| !self.heads.is_empty()) else { return };
-        let end = self.end + self.heads.len();
-        slab.words_mut()[self.end..end].copy_from_slice(&self.heads);
+        let Some((slab, _)) = self.slabs.last_mut().filter(|_| !self.heads.is_empty()) else { return };
+        let heads = self.end.next_multiple_of(2);
+        let end = heads + 2 * self.heads.len();
+        slab.words_mut()[heads..end].copy_from_slice(cast_slice(&self.heads));
         self.pieces.push(Piece {
             page: self.page as u32,
             slab: self.slabs.len() as u32 - 1,
             entries: self.start as u32,
-            heads: self.end as u32,
+            heads: heads as u32,
             end: end as u32,
         });
         self.heads.clear();

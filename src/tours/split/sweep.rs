@@ -7,9 +7,7 @@ use crate::board::Square;
 use crate::error::Result;
 use crate::run::Work;
 
-/// Where a vertex stands among the path ends.
-///
-/// Ends are numbered column by column with the apex last, an order that the half turn reverses.
+/// Where a vertex stands among the path ends. The apex comes last.
 #[derive(Clone, Copy, Debug)]
 struct Place {
     /// Its bit in [`Type::ends`].
@@ -72,6 +70,11 @@ impl Choice {
         Type(to.0 - self.raised + self.value)
     }
 
+    /// What it adds to the lower slots, modulo 2^64.
+    pub fn lower_offset(&self) -> u64 {
+        (self.raised & Type::LOWER).wrapping_sub(self.value & Type::LOWER)
+    }
+
     /// The page from which this choice leads to a page with the given prefix, if there is one.
     #[inline]
     pub fn source(&self, page: Page, prefix: Type) -> Option<Page> {
@@ -100,10 +103,10 @@ impl Sweep {
             let squares = stage.edges.iter().flat_map(Edge::squares).chain(stage.leaving);
             squares.for_each(|square| first_use[cut.shape().index(square)] = index);
         }
-        let mut frontier = Frontier(separator.to_vec());
+        let mut frontier = Frontier { cut, slots: separator.to_vec() };
         let mut steps = Vec::new();
         for (index, stage) in stages.iter().enumerate().rev() {
-            frontier.0.retain(|&(square, _)| first_use[cut.shape().index(square)] <= index);
+            frontier.slots.retain(|&(square, _)| first_use[cut.shape().index(square)] <= index);
             if let Some(square) = stage.leaving {
                 frontier.admit(square, sliced);
             }
@@ -112,6 +115,11 @@ impl Sweep {
         }
         steps.reverse();
         Self { steps }
+    }
+
+    /// How far below a page its sources in one step can lie.
+    pub fn reach(step: &Step) -> usize {
+        step.iter().map(|choice| choice.page_offset.cast_signed().max(0).cast_unsigned()).max().unwrap_or(0)
     }
 
     /// For each layer from the one that `first` steps leave, the pages that lead to a wanted last page.
@@ -138,25 +146,27 @@ impl Edge {
 }
 
 /// The squares that have a slot during one step.
-struct Frontier(Vec<(Square, Slot)>);
+struct Frontier<'c> {
+    cut: &'c Cut,
+    slots: Vec<(Square, Slot)>,
+}
 
-impl Frontier {
+impl Frontier<'_> {
     fn admit(&mut self, square: Square, sliced: usize) {
         let mut slots = Slot::UPPER.rev().take(sliced).chain(Slot::LOWER.rev()).map(Slot);
-        let vacant = slots.find(|&slot| self.0.iter().all(|&(_, taken)| taken != slot));
-        self.0.push((square, vacant.expect("a frontier within the limit on width fits the slots")));
+        let vacant = slots.find(|&slot| self.slots.iter().all(|&(_, taken)| taken != slot));
+        self.slots.push((square, vacant.expect("a frontier within the limit on width fits the slots")));
     }
 
     fn slot(&self, square: Square) -> Slot {
-        self.0.iter().find(|&&(own, _)| own == square).expect("the square is on the frontier").1
+        self.slots.iter().find(|&&(own, _)| own == square).expect("the square is on the frontier").1
     }
 
     fn place(&self, vertex: Vertex) -> Place {
         let Vertex::Square(square) = vertex else {
-            return Place { bit: Slot::APEX[1].one(), before: Slot::APEX[1].one() - 1 };
+            return Place { bit: Slot::APEX[1].one(), before: !Slot::APEX[1].one() };
         };
-        let earlier =
-            self.0.iter().filter(|(other, _)| (other.column, other.row) < (square.column, square.row));
+        let earlier = self.slots.iter().filter(|&&(other, _)| self.cut.order(other) < self.cut.order(square));
         Place { bit: self.slot(square).one(), before: earlier.map(|(_, slot)| slot.one()).sum() }
     }
 
@@ -193,10 +203,13 @@ impl Frontier {
         let raised = raised.0 & !freed;
         // A slot that gains one edge must not have had two, and one that gains two must have had none.
         let (once, twice) = (raised & Type::ONES, raised & !Type::ONES);
-        let links = match edges[..] {
-            [first, second] if stage.leaving.is_some() => vec![self.link(first.to, second.to)],
-            _ => edges.iter().map(|edge| self.link(Vertex::Square(edge.from), edge.to)).collect(),
+        let (own, others): (Vec<&Edge>, _) = edges.iter().partition(|edge| Some(edge.from) == stage.leaving);
+        let direct = |edge: &Edge| self.link(Vertex::Square(edge.from), edge.to);
+        let through = match own[..] {
+            [first, second] => Some(self.link(first.to, second.to)),
+            _ => own.first().copied().map(direct),
         };
+        let links = through.into_iter().chain(others.into_iter().map(direct)).collect();
         Some(Choice {
             mask: freed | once << 1 | twice | twice >> 1,
             value,

@@ -43,17 +43,27 @@ impl Tally {
 
     /// Adds counts that are not zero. The caller keeps the total of all below 2^64 − 1.
     #[inline(always)]
-    pub fn add(&mut self, counts: impl Iterator<Item = (Rank, u64)>) {
+    pub fn add<T: Copy>(&mut self, list: &[T], read: impl Fn(T) -> (Rank, u64)) {
         if self.paths > DENSE_PATHS {
+            let counts = list.iter().map(|&item| read(item));
             return self.loose.extend(counts.filter(|&(rank, _)| rank != PAIRINGS[self.paths]));
         }
         let (cells, ranks, mut found) = (&mut self.cells[..], &mut self.ranks[..], self.found);
-        for (rank, count) in counts {
+        let mut add = |(rank, count): (Rank, u64)| {
             let cell = &mut cells[rank as usize];
+            (rank, std::mem::replace(cell, *cell + count) == 0)
+        };
+        let mut note = |(rank, is_new): (Rank, bool)| {
             ranks[found] = rank;
-            found += usize::from(*cell == 0);
-            *cell += count;
+            found += usize::from(is_new);
+        };
+        // Where a rank is noted depends on the cells before it. Four at a time, their loads overlap.
+        let (fours, rest) = list.as_chunks::<4>();
+        for &[a, b, c, d] in fours {
+            let [a, b, c, d] = [read(a), read(b), read(c), read(d)];
+            [add(a), add(b), add(c), add(d)].into_iter().for_each(&mut note);
         }
+        rest.iter().for_each(|&item| note(add(read(item))));
         self.found = found;
     }
 

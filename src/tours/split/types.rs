@@ -6,9 +6,9 @@ pub(super) struct Slot(pub u32);
 
 impl Slot {
     /// The two slots of the apex, which count its neighbours on even and on odd squares.
-    pub const APEX: [Self; 2] = [Self(31), Self(30)];
+    pub const APEX: [Self; 2] = [Self(19), Self(18)];
     /// The slots that pages may be told apart by, beside those of the apex.
-    pub const UPPER: std::ops::Range<u32> = 18..30;
+    pub const UPPER: std::ops::Range<u32> = 20..32;
     /// The slots that vary within a page.
     pub const LOWER: std::ops::Range<u32> = 4..18;
 
@@ -48,10 +48,6 @@ impl Type {
     pub fn paths(self) -> usize {
         self.ends().count_ones() as usize / 2
     }
-
-    pub fn apex_is_end(self) -> bool {
-        self.ends() & Slot::APEX[1].one() != 0
-    }
 }
 
 /// The number of a page: of all the types that agree on the apex and the sliced slots.
@@ -69,7 +65,7 @@ impl Paging {
     pub fn new(sliced: usize, ends: [u32; 2]) -> Self {
         let squares = (Slot::UPPER.end - sliced as u32..Slot::UPPER.end).map(|slot| (Slot(slot), 3));
         let apex = [1, 0].map(|colour| (Slot::APEX[colour], ends[colour] as usize + 1));
-        Self { digits: squares.chain(apex).collect() }
+        Self { digits: apex.into_iter().chain(squares).collect() }
     }
 
     pub fn pages(&self) -> usize {

@@ -1,5 +1,6 @@
 //! The units of a plan: the pages that are the least of their orbits, with a guess at the cost of each.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -10,8 +11,8 @@ use super::types::{Page, Slot, Type};
 use crate::board::Square;
 use crate::run::Unit;
 
-/// A block ends once it costs this much, which is some tens of seconds.
-const BLOCK_COST: f64 = 1e8;
+/// No block costs more than this, which is a few minutes, unless it is a single unit.
+const BLOCK_COST: f64 = 7e8;
 
 pub(super) struct Units {
     pages: Vec<u32>,
@@ -19,6 +20,8 @@ pub(super) struct Units {
     costs: Vec<f64>,
     /// The first unit of each block, and then the number of units.
     blocks: Vec<Unit>,
+    /// The size of a half in entries, if every list were full.
+    pub most_entries: f64,
 }
 
 /// What a degree on a square adds to the excess of even squares over odd ones.
@@ -41,38 +44,73 @@ impl Units {
         }
         let interior: i64 = seam.cut.interior(Side::Lower).into_iter().map(|square| excess(square, 2)).sum();
         // A move joins the two colours, so in a half they have the same sum of degrees, the apex apart.
-        let cost = |prefix: Type| -> f64 {
+        let entries = |prefix: Type| -> f64 {
             let own: i64 = sliced.iter().map(|&(square, slot)| excess(square, prefix.degree(slot))).sum();
             let missing =
                 prefix.degree(Slot::APEX[0]) as i64 - prefix.degree(Slot::APEX[1]) as i64 - interior - own;
             let paths = |ends: usize| (ends + prefix.ends().count_ones() as usize) / 2;
             let balanced = ways.range((missing, 0)..(missing + 1, 0));
-            balanced.map(|(&(_, ends), count)| count * type_cost(paths(ends))).sum()
+            balanced.map(|(&(_, ends), count)| count * list_size(paths(ends))).sum()
         };
 
-        let mut units = Self { pages: Vec::new(), costs: vec![0.0], blocks: vec![0] };
+        // A square near a side has few moves, so some degrees are rare, and others need an end of the tour.
+        let fill = |degree: u64, moves: u64| match degree.cmp(&moves) {
+            Ordering::Less => 1.0,
+            Ordering::Equal => 0.7,
+            Ordering::Greater if seam.cut.ends == [0, 0] => 0.0,
+            Ordering::Greater => 0.03,
+        };
+        let moves: Vec<_> = sliced
+            .iter()
+            .map(|&(square, slot)| {
+                (slot, [Side::Lower, Side::Upper].map(|side| seam.cut.moves(square, side)))
+            })
+            .collect();
+        let fullness = |prefix: Type| -> f64 {
+            moves
+                .iter()
+                .map(|&(slot, [lower, upper])| {
+                    fill(prefix.degree(slot), lower) * fill(2 - prefix.degree(slot), upper)
+                })
+                .product()
+        };
+
+        let mut units = Self { pages: Vec::new(), costs: vec![0.0], blocks: vec![0], most_entries: 0.0 };
         for page in 0..seam.paging.pages() {
             let Some(symmetries) = seam.symmetries_of(page) else { continue };
-            let cost = cost(seam.paging.prefix(page)) / f64::from(symmetries);
-            if cost > 0.0 {
+            let prefix = seam.paging.prefix(page);
+            let entries = entries(prefix) / f64::from(symmetries);
+            units.most_entries += entries * f64::from(seam.symmetries());
+            if entries * fullness(prefix) > 0.0 {
                 units.pages.push(page as u32);
-                units.costs.push(units.costs[units.costs.len() - 1] + cost);
+                units.costs.push(units.costs[units.costs.len() - 1] + entries * fullness(prefix));
             }
         }
-        units.cut_blocks(seam);
+        units.cut_blocks(seam, 0..units.len());
         units
     }
 
-    /// Ends blocks where a leading degree changes, so that their units have most of their sources in common.
-    fn cut_blocks(&mut self, seam: &Seam) {
-        let family = |unit: Unit| self.pages[unit as usize] / 3u32.pow(seam.sliced.min(4) as u32);
-        for unit in 1..self.len() {
-            let start = self.blocks[self.blocks.len() - 1];
-            if family(unit) != family(unit - 1) && self.cost(start..unit) >= BLOCK_COST {
-                self.blocks.push(unit);
-            }
+    fn cut_blocks(&mut self, seam: &Seam, units: Range<Unit>) {
+        if self.cost(units.clone()) <= BLOCK_COST || units.end - units.start == 1 {
+            return self.blocks.push(units.end);
         }
-        self.blocks.push(self.len());
+        self.families(seam, units).into_iter().for_each(|family| self.cut_blocks(seam, family));
+    }
+
+    /// Divides a run of several units by the first degree on which they differ.
+    ///
+    /// The more leading degrees units share, the more of their sources they have in common.
+    pub fn families(&self, seam: &Seam, units: Range<Unit>) -> Vec<Range<Unit>> {
+        let prefix = |page: u32| seam.paging.prefix(page as Page).0;
+        let pages = &self.pages[units.start as usize..units.end as usize];
+        let shift = (prefix(pages[0]) ^ prefix(pages[pages.len() - 1])).ilog2() & !1;
+        let families = pages.chunk_by(|&a, &b| prefix(a) >> shift == prefix(b) >> shift);
+        let mut end = units.start;
+        let next = |family: &[u32]| {
+            end += family.len() as Unit;
+            end - family.len() as Unit..end
+        };
+        families.map(next).collect()
     }
 
     pub fn len(&self) -> Unit {
@@ -87,20 +125,13 @@ impl Units {
         self.costs[units.end as usize] - self.costs[units.start as usize]
     }
 
-    /// The longest start of a run that costs no more than this, but at least one unit.
-    pub fn start_of(&self, units: Range<Unit>, cost: f64) -> Range<Unit> {
-        let limit = self.costs[units.start as usize] + cost;
-        let end = self.costs.partition_point(|&before| before <= limit) as Unit - 1;
-        units.start..end.clamp(units.start + 1, units.end)
-    }
-
     pub fn block(&self, unit: Unit) -> Range<Unit> {
         let next = self.blocks.partition_point(|&start| start <= unit);
         self.blocks[next - 1]..self.blocks[next]
     }
 }
 
-/// The time that a type takes, in entries: its lists are nearly full, and finding them costs a little.
-fn type_cost(paths: usize) -> f64 {
+/// The size of a full list, and what it costs to keep and find one, in entries.
+fn list_size(paths: usize) -> f64 {
     f64::from(PAIRINGS[paths]) + 20.0
 }

@@ -8,6 +8,8 @@ pub(crate) mod list;
 pub(crate) mod split;
 mod sweep;
 mod symmetric;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use existence::obstacle;
 

@@ -34,7 +34,8 @@ pub(crate) enum Route {
 
 /// The engines that apply, the fastest first.
 pub(crate) fn engines(shape: Shape, _route: Route) -> Vec<Engine> {
-    if shape.short_side() <= 6 {
+    // The join does less in each row, but the sweep splices only once for all rows.
+    if matches!((shape.short_side(), shape.long_side()), (3 | 4, 60..) | (5, 120..)) {
         vec![Engine::Sweep, Engine::Split, Engine::Backtrack]
     } else {
         vec![Engine::Split, Engine::Sweep, Engine::Backtrack]

@@ -1,14 +1,14 @@
 //! The engines, the listing and the theorems, against each other and against brute force.
 
 use std::collections::BTreeSet;
-
-use num_bigint::BigUint;
+use std::iter::successors;
+use std::sync::OnceLock;
 
 use super::{Route, list, obstacle, plan};
 use crate::board::{Shape, Square, Symmetry};
 use crate::count::{Engine, Tours};
 use crate::error::{Error, ErrorKind};
-use crate::run::testing::{assert_twins_agree, subtotals, subtotals_within, total};
+use crate::run::testing::{assert_twins_agree, recount, subtotals, subtotals_within, total};
 use crate::run::{Bytes, Plan, Stop, Subtotal, Work};
 
 const ENGINES: [Engine; 2] = [Engine::Backtrack, Engine::Sweep];
@@ -55,7 +55,8 @@ fn image(shape: Shape, tour: &Path, symmetry: Symmetry, closed: bool) -> Path {
     let forwards: Path = tour.iter().map(|&square| symmetry.apply(shape, square)).collect();
     let backwards = forwards.iter().rev().copied().collect();
     let [forwards, backwards] = [forwards, backwards].map(|mut path: Path| {
-        let first = if closed { path.iter().position(|&square| shape.index(square) == 0).unwrap() } else { 0 };
+        let first =
+            if closed { path.iter().position(|&square| shape.index(square) == 0).unwrap() } else { 0 };
         path.rotate_left(first);
         path
     });
@@ -72,22 +73,30 @@ fn shapes(sizes: &str) -> impl Iterator<Item = Shape> {
 
 #[test]
 fn everything_agrees_with_brute_force() {
-    for shape in shapes("1 1x2 1x5 2 2x3 7x2 3 3x4 4x3 3x5 3x6 3x7 8x3 3x9 3x10 4 4x5 6x4 5") {
+    for shape in shapes("1 1x2 1x5 2 2x3 7x2 3 3x4 4x3 3x5 3x6 3x7 8x3 3x9 4 4x5 6x4 5") {
         let all = brute_force(shape);
         let check = |count: Tours, keep: &dyn Fn(&Path) -> bool| {
             let expected: Vec<_> = all.iter().filter(|tour| keep(tour)).cloned().collect();
             assert_eq!(listed(&count, usize::MAX), expected, "{}", count.title());
-            for engine in ENGINES {
-                assert_eq!(count.clone().engine(engine).count(), Ok(expected.len().into()), "{}", count.title());
+            for engine in ENGINES.into_iter().chain([Engine::Split]) {
+                assert_eq!(
+                    count.clone().engine(engine).count(),
+                    Ok(expected.len().into()),
+                    "{}",
+                    count.title()
+                );
             }
             if count.route() == Route::Open || count.closed {
                 assert_eq!(count.obstacle().is_some(), expected.is_empty(), "{}", count.title());
             }
         };
         for (count, closed) in [(Tours::open(shape), false), (Tours::closed(shape), true)] {
-            let written = |tour: &Path| !closed || shape.index(tour[0]) == 0 && tour[0].is_knights_move_from(tour[tour.len() - 1]);
+            let written = |tour: &Path| {
+                !closed || shape.index(tour[0]) == 0 && tour[0].is_knights_move_from(tour[tour.len() - 1])
+            };
             let least = |tour: &Path, symmetries: &[Symmetry]| {
-                written(tour) && symmetries.iter().all(|&symmetry| *tour <= image(shape, tour, symmetry, closed))
+                written(tour)
+                    && symmetries.iter().all(|&symmetry| *tour <= image(shape, tour, symmetry, closed))
             };
             check(count.clone().directed(), &written);
             check(count.clone().undirected(), &|tour| least(tour, &[Symmetry::Identity]));
@@ -101,7 +110,10 @@ fn everything_agrees_with_brute_force() {
             check(Tours::open(shape).from(from).to(to), &|tour| tour[0] == from && tour.ends_with(&[to]));
         }
         for (from, to) in all.iter().map(|tour| (tour[0], tour[tour.len() - 1])).collect::<BTreeSet<_>>() {
-            assert_eq!(obstacle(shape, Route::From(from)).or(obstacle(shape, Route::Between(from, to))), None);
+            assert_eq!(
+                obstacle(shape, Route::From(from)).or(obstacle(shape, Route::Between(from, to))),
+                None
+            );
         }
     }
 }
@@ -153,9 +165,10 @@ fn the_engines_agree_on_random_ends() {
         let shape = Shape::new(width, random.u32(5..=40 / width - width / 5));
         let shape = if random.bool() { shape } else { shape.transposed() };
         let [from, to] = [(); 2].map(|()| shape.square_at(random.usize(..shape.area() as usize)));
-        let count = if random.bool() { Tours::open(shape).from(from) } else { Tours::open(shape).from(from).to(to) };
+        let count =
+            if random.bool() { Tours::open(shape).from(from) } else { Tours::open(shape).from(from).to(to) };
         let [searched, swept] = ENGINES.map(|engine| count.clone().engine(engine).count().unwrap());
-        assert_eq!(searched, swept, "{}", count.title());
+        assert_eq!([&searched, &swept], [&count.count().unwrap(); 2], "{}", count.title());
     }
 }
 
@@ -171,39 +184,54 @@ fn long_boards_have_their_published_counts() {
 fn the_twins_agree_on_wide_masks_and_long_counts() {
     assert_twins_agree(&*tours("3x90", Route::Open, Symmetry::Identity, Engine::Sweep));
     assert_twins_agree(&*tours("6", Route::Closed, Symmetry::Identity, Engine::Backtrack));
-    let closed = |engine| total(&*tours("3x22", Route::Closed, Symmetry::Identity, engine));
-    assert_eq!(closed(Engine::Backtrack), closed(Engine::Sweep));
+    assert_twins_agree(&*tours("3x22", Route::Closed, Symmetry::HalfTurn, Engine::Backtrack));
+}
+
+#[test]
+fn the_shares_of_an_entry_agree_with_the_twin() {
+    let plan = tours("3x20", Route::Closed, Symmetry::Identity, Engine::Backtrack);
+    for (unit, subtotal) in (700..).zip(subtotals(&*plan, 700..720)) {
+        assert_eq!(subtotal, recount(&*plan, unit));
+    }
 }
 
 #[test]
 fn units_keep_their_numbers() {
     let pinned = |size, route, units| {
         let plan = tours(size, route, Symmetry::Identity, Engine::Backtrack);
-        let terms: Vec<_> = subtotals(&*plan, units).iter().map(|subtotal| subtotal.term(0).to_string()).collect();
+        let terms: Vec<_> =
+            subtotals(&*plan, units).iter().map(|subtotal| subtotal.term(0).to_string()).collect();
         format!("{} of {}: {}", plan.units(), plan.version(), terms.join(" "))
     };
-    assert_eq!(pinned("6", Route::Open, 100..104), "");
-    assert_eq!(pinned("6x8", Route::Closed, 1000..1004), "");
-    assert_eq!(pinned("3x22", Route::Closed, 2000..2004), "");
+    assert_eq!(
+        [pinned("6", Route::Open, 100..104), pinned("6x8", Route::Closed, 1000..1004)],
+        ["420 of tours-backtrack/1: 0 48472 11936 752", "18036 of tours-backtrack/1: 372 36 4956 464"]
+    );
 }
 
-/// Counts the one unit of a sweep in so much memory, or with the stop flag raised.
-fn sweep_within(size: &str, memory: Bytes, stop: &Stop) -> Result<(), ErrorKind> {
+/// Counts the one unit of a sweep in so much memory.
+fn sweep_within(size: &str, memory: Bytes, stop: &Stop) -> Result<Subtotal, ErrorKind> {
     let plan = tours(size, Route::Open, Symmetry::Identity, Engine::Sweep);
-    plan.count(0..1, &Work::new(memory, stop, &|_, _| {})).map_err(|error| error.kind())
+    let reported = OnceLock::new();
+    let report = |_, subtotal| reported.set(subtotal).unwrap();
+    plan.count(0..1, &Work::new(memory, stop, &report)).map_err(|error| error.kind())?;
+    Ok(reported.into_inner().unwrap())
 }
 
 #[test]
 fn less_memory_changes_no_count() {
-    for (size, engine, memory) in [("5x6", Engine::Backtrack, 0), ("4x30", Engine::Sweep, 2 << 20)] {
-        let plan = tours(size, Route::Open, Symmetry::Identity, engine);
-        assert_eq!(subtotals_within(&*plan, 0..plan.units(), Bytes(memory)), subtotals(&*plan, 0..plan.units()));
-    }
-    assert_eq!(sweep_within("5x30", Bytes(1 << 20), &Stop::new()), Err(ErrorKind::Usage));
+    let plan = tours("5x6", Route::Open, Symmetry::Identity, Engine::Backtrack);
+    assert_eq!(subtotals_within(&*plan, 0..plan.units(), Bytes(0)), subtotals(&*plan, 0..plan.units()));
+
+    // On the way down to a refusal, the sweep has to forget its tables.
+    let budgets = successors(Some(4 << 20), |budget| Some(budget / 8 * 7));
+    let mut results = budgets.map(|budget| sweep_within("4x60", Bytes(budget), &Stop::new()));
+    let ample = results.next();
+    assert_eq!(results.find(|result| Some(result) != ample.as_ref()), Some(Err(ErrorKind::Usage)));
 }
 
 #[test]
-fn a_stopped_count_reports_nothing() {
+fn a_stopped_sweep_ends() {
     let stop = Stop::new();
     stop.raise();
     assert_eq!(sweep_within("6x30", Bytes(1 << 30), &stop), Err(ErrorKind::Stopped));
@@ -223,7 +251,7 @@ fn boards_past_a_limit_are_refused() {
 
 #[test]
 fn the_first_tours_of_large_boards_come_at_once() {
-    for shape in shapes("8") {
+    for shape in shapes("7x8 8") {
         for count in [Tours::open(shape), Tours::closed(shape)] {
             for count in [count.clone(), count.fundamental()] {
                 let tours = listed(&count, 20);

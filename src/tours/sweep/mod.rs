@@ -15,19 +15,21 @@ mod outline;
 mod plain;
 mod tally;
 
+use std::ops::Range;
+
 use self::course::Course;
 use super::Route;
 use super::fold::Fold;
 use crate::board::{Shape, Symmetry};
 use crate::error::{Error, Result, refuse};
-use crate::run::{Bytes, Plan, Subtotal, Unit, Work};
+use crate::run::{Plan, Subtotal, Unit, Work};
 
 const WIDEST: u32 = 7;
 
 /// A move leads at most two rows on, so a frontier lies within three rows' worth of places.
 const WINDOW: usize = 3 * WIDEST as usize;
 
-/// The longest board of each width. The time grows with the square of the length, and these take minutes.
+/// The longest board of each width. The time grows with the square of the length.
 fn longest(width: u32) -> u32 {
     match width {
         ..=3 => 30_000,
@@ -106,7 +108,7 @@ impl Plan for Sweep {
         plain::count(&self.course, work).map(Subtotal::of)
     }
 
-    fn count(&self, units: std::ops::Range<Unit>, work: &Work) -> Result<()> {
+    fn count(&self, units: Range<Unit>, work: &Work) -> Result<()> {
         for unit in units {
             work.report(unit, Subtotal::of(tally::count(&self.course, work)?));
         }

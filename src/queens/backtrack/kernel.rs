@@ -40,11 +40,17 @@ impl Stacks {
         Self(Vec::with_capacity(MOST_ROWS))
     }
 
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, levels: usize) {
+        self.0.resize(levels, Stack { words: [[0; _]; _], len: 0 });
+    }
+
     #[inline(always)]
     pub fn count<S: Simd>(&mut self, simd: S, packed: &Packed, work: &Work) -> Result<Tally> {
         let levels = &packed.levels[..];
         if self.0.len() < levels.len() {
-            self.0.resize(levels.len(), Stack { words: [[0; _]; _], len: 0 });
+            self.grow(levels.len());
         }
         let stacks = &mut self.0[..levels.len()];
         stacks.iter_mut().for_each(|stack| stack.len = 0);
@@ -125,8 +131,8 @@ fn pass<S: Simd, const WORDS: usize, const CHILD_WORDS: usize, const NARROW: boo
     while read < end {
         let live = (1 << (end - read).min(S::LANES)) - 1;
         let mut node = [zero; WORDS];
-        for word in 0..WORDS {
-            node[word] = simd.load(&nodes.words[word][read..]);
+        for (word, stack) in node.iter_mut().zip(&nodes.words) {
+            *word = simd.load(&stack[read..]);
         }
         let rest = node[WORDS - 1] & (node[WORDS - 1] - one);
         let queen = (node[WORDS - 1] ^ rest).bit_index();
@@ -141,15 +147,15 @@ fn pass<S: Simd, const WORDS: usize, const CHILD_WORDS: usize, const NARROW: boo
         }
         let viable = empty_fields.zero_lanes() & live;
         // The remainders change nothing, but spare the bounds checks.
-        for word in 0..CHILD_WORDS {
-            child[word].compress_store(viable, &mut children.words[word][born % CAPACITY..]);
+        for (word, stack) in child.iter().zip(&mut children.words) {
+            word.compress_store(viable, &mut stack[born % CAPACITY..]);
         }
         born += viable.count_ones() as usize;
 
         node[WORDS - 1] = rest;
         let unfinished = (rest & field).nonzero_lanes() & live;
-        for word in 0..WORDS {
-            node[word].compress_store(unfinished, &mut nodes.words[word][kept % CAPACITY..]);
+        for (word, stack) in node.iter().zip(&mut nodes.words) {
+            word.compress_store(unfinished, &mut stack[kept % CAPACITY..]);
         }
         kept += unfinished.count_ones() as usize;
         read += S::LANES;

@@ -39,6 +39,17 @@ impl<'a> Search<'a> {
         self.isa.run(Step { search: self, position, work })
     }
 
+    /// The solutions of a position by the kernel, if it is small enough.
+    #[inline(always)]
+    fn finish<S: Simd>(&mut self, simd: S, position: &Position, work: &Work) -> Result<Option<u128>> {
+        if !self.packed.pack(self.rules, position, self.squares) {
+            return Ok(None);
+        }
+        let tally = self.stacks.count(simd, &self.packed, work)?;
+        self.learn(tally.tries);
+        Ok(Some(tally.solutions))
+    }
+
     /// Moves the threshold so that it settles where calls take about the wanted effort.
     fn learn(&mut self, tries: u64) {
         let excess = (tries / WANTED_TRIES).min(FEWEST_SQUARES.into()) as u32;
@@ -64,10 +75,15 @@ impl Kernel for Step<'_, '_> {
         let Some(line) = position.tightest_line(rules) else { return Ok(1) };
         let choices = position.choices(line);
         // A tight line is taken here, since it may be a column, which the kernel would not see.
-        if choices.count_ones() > 2 && search.packed.pack(rules, position, search.squares) {
-            let tally = search.stacks.count(simd, &search.packed, work)?;
-            search.learn(tally.tries);
-            return Ok(tally.solutions);
+        if choices.count_ones() > 2 {
+            // As a function of its own, the kernel keeps its large frame out of this recursion.
+            let finished = simd.enter(
+                #[inline(always)]
+                || search.finish(simd, position, work),
+            )?;
+            if let Some(solutions) = finished {
+                return Ok(solutions);
+            }
         }
         let mut solutions = 0;
         for along in bits(choices) {

@@ -13,6 +13,12 @@ fn superqueens(side: u32) -> Placements {
     Placements::new(Piece::Superqueen, Shape::square(side))
 }
 
+/// A solution when n is 0 or 4 modulo 6.
+fn staircase(side: u32) -> Vec<Square> {
+    let column = |row: u32| if row < side / 2 { 2 * row + 1 } else { 2 * row - side };
+    (0..side).map(|row| Square::new(row, column(row))).collect()
+}
+
 fn with_work<T>(stop: &Stop, body: impl FnOnce(&Work) -> T) -> T {
     body(&Work::new(Bytes(0), stop, &|_, _| ()))
 }
@@ -144,15 +150,26 @@ fn the_kernel_agrees_with_its_twin_on_every_instruction_set() {
 fn the_largest_boards_are_completed() {
     let mut random = fastrand::Rng::with_seed(2);
     for side in [34, 48, 60, 64] {
-        // The staircase, which is a solution when n is 0 or 4 modulo 6.
-        let column = |row: u32| if row < side / 2 { 2 * row + 1 } else { 2 * row - side };
-        let mut queens: Vec<_> = (0..side).map(|row| Square::new(row, column(row))).collect();
+        let mut queens = staircase(side);
         random.shuffle(&mut queens);
         let count = Placements::queens(side).fixed(queens.split_off(15));
         for isa in Isa::available() {
             assert_twins_agree(&Backtrack::new(&count, Identity, isa));
         }
         assert!(fixed_by(&count, Identity) > BigUint::ZERO);
+    }
+}
+
+#[test]
+fn the_deepest_search_fits_a_small_stack() {
+    let (rules, queens) = (Rules::new(&Placements::queens(64), Identity), staircase(64));
+    let position = Position::new(&rules, |square| queens.contains(&square));
+    for isa in Isa::available() {
+        let search = || with_work(&Stop::new(), |work| Search::new(&rules, isa).count(&position, work));
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(512 << 10).spawn_scoped(scope, search);
+            assert_eq!(thread.unwrap().join().unwrap(), Ok(1));
+        });
     }
 }
 

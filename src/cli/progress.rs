@@ -86,7 +86,7 @@ impl Display {
     /// Speaks once if the count is long, and once more if it then turns out to take days.
     fn warning(&mut self, progress: &Progress, age: Duration) -> Option<String> {
         let left = progress.time_left.unwrap_or(progress.least_time_left);
-        let silent = progress.units_this_run == 0 && age >= 5 * SECOND;
+        let silent = progress.time_left.is_none() && age >= 5 * SECOND;
         let news = match self.announced {
             None => left >= DAY || left >= LONG && !self.journaled || silent,
             Some(announced) => left >= DAY && announced < DAY,
@@ -98,7 +98,7 @@ impl Display {
             Some(left) => format!("at this pace the count will take about {}", span(left)),
             None if left >= DAY => format!("at this pace the count will take at least {}", span(left)),
             None => format!(
-                "only {} of {} units have ended in {}, so the count may take minutes, or days and more",
+                "only {} of {} units have ended in {}, too few to tell whether the count takes minutes or days",
                 progress.units_this_run,
                 progress.units,
                 span(age)

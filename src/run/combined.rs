@@ -95,6 +95,10 @@ impl Plan for Combined {
         self.starts[part] + own.start..self.starts[part] + own.end
     }
 
+    fn whole_blocks(&self) -> bool {
+        self.parts.first().is_some_and(|main| main.plan.whole_blocks())
+    }
+
     /// The first part is the main count. The others are searches so much smaller that each is taken
     /// for a hundredth of it, since the costs of different plans have no common scale.
     fn cost(&self, units: Range<Unit>) -> f64 {

@@ -174,7 +174,11 @@ impl Coordinator<'_, '_> {
         let (left, finished) = (self.scheduler.cost_left(), self.scheduler.is_finished());
         let (done, begun) = (self.scheduler.cost_done(), self.scheduler.cost_begun());
         // The first units to end are the quick ones, while others may be nearly done and not yet seen.
-        let enough = self.task.plan.exclusive() || self.units_this_run >= self.scheduler.threads();
+        // And the first units of a whole block have borne the set-up of all the others.
+        let enough = match self.task.plan {
+            plan if plan.whole_blocks() => done >= begun / 3.0,
+            plan => plan.exclusive() || self.units_this_run >= self.scheduler.threads(),
+        };
         let speed = self.scheduler.speed().filter(|_| enough);
         let progress = Progress {
             done: if finished { 1.0 } else { (1.0 - left / self.share_cost).clamp(0.0, 1.0) },

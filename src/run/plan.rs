@@ -61,6 +61,12 @@ pub trait Plan: Send + Sync {
         unit..unit + 1
     }
 
+    /// Whether a part of a block takes most of the time of the whole, which is minutes at most. Then a
+    /// block is cut only when workers would otherwise have nothing to do.
+    fn whole_blocks(&self) -> bool {
+        false
+    }
+
     /// A quick guess at the time that a run of units takes, on any scale. It is positive, and adds up.
     fn cost(&self, units: Range<Unit>) -> f64 {
         (units.end - units.start) as f64

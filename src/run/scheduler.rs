@@ -27,9 +27,6 @@ const MEMORY_SECONDS: f64 = 900.0;
 /// With so many units for each that is counted at once, their order cannot upset the balance.
 const PLENTY: u64 = 200;
 
-/// A plan with fewer units is coarse: an extra batch may cost it much set-up.
-const FINE_UNITS: Unit = 8192;
-
 /// The number of places, evenly spaced by cost, from which scattered batches start.
 const LANES: usize = 256;
 
@@ -54,6 +51,15 @@ impl Account {
     }
 }
 
+/// Bounds on the cost of a batch.
+struct Appetite {
+    wanted: f64,
+    /// If that is less than one block: the most that is taken to finish the block.
+    block: f64,
+    /// If that is too little as well: how much of the block is taken.
+    piece: f64,
+}
+
 pub(crate) struct Scheduler<'a> {
     plan: &'a dyn Plan,
     pending: UnitSet,
@@ -67,7 +73,7 @@ pub(crate) struct Scheduler<'a> {
     measured: (f64, u64),
     /// The first unit of each lane that has been used.
     lanes: Vec<Unit>,
-    scattered_batches: usize,
+    batches: usize,
     open_batches: u64,
 }
 
@@ -86,7 +92,7 @@ impl<'a> Scheduler<'a> {
             measured: (0.0, 0),
             pending,
             lanes: Vec::new(),
-            scattered_batches: 0,
+            batches: 0,
             open_batches: 0,
         }
     }
@@ -121,8 +127,7 @@ impl<'a> Scheduler<'a> {
 
     /// The next batch for a worker. One that is busy gets none if others would count it sooner.
     pub fn assign(&mut self, worker: usize, now: Duration) -> Option<Range<Unit>> {
-        let scattered = self.scatters(now);
-        let room = self.next_room(scattered)?;
+        let room = self.next_room()?;
         let account = &self.accounts[worker];
         let (exclusive, alone) = (self.plan.exclusive(), self.accounts.len() == 1);
         let at_once = if exclusive { 1 } else { account.threads };
@@ -138,13 +143,11 @@ impl<'a> Scheduler<'a> {
         }
 
         let fewest = at_once.min((self.pending.len() as f64 * part).ceil() as u64).clamp(1, length(&room));
-        let speed = account.speed().unwrap_or(0.0);
-        let fair = if alone { f64::INFINITY } else { (due / 3.0).max(speed * LEAST_SECONDS) };
-        let (wanted, bearable) = self.appetite(account, now);
-        let batch = self.cut(room, fewest, wanted.min(fair), bearable.min(fair));
+        let batch =
+            self.cut(room, fewest, self.appetite(account, if alone { f64::INFINITY } else { due }, now));
 
         self.pending.remove(batch.clone());
-        self.scattered_batches += usize::from(scattered);
+        self.batches += 1;
         self.open_batches += 1;
         let account = &mut self.accounts[worker];
         if account.held.is_empty() {
@@ -157,42 +160,36 @@ impl<'a> Scheduler<'a> {
         Some(batch)
     }
 
-    /// The cost that a worker's next batch should have, and the most that it may have to end with its block.
-    ///
-    /// A speed that was measured on little work is trusted for only so much more.
-    fn appetite(&self, account: &Account, now: Duration) -> (f64, f64) {
-        let (exclusive, done) = (self.plan.exclusive(), account.done_cost);
-        let longest = if exclusive { EXCLUSIVE_SECONDS } else { BATCH_SECONDS };
-        let frugal = exclusive && self.plan.units() < FINE_UNITS;
-        match account.speed() {
-            None => (0.0, if frugal { f64::INFINITY } else { 0.0 }),
-            Some(speed) if frugal => ((speed * longest).min(done * 64.0), speed * longest),
-            Some(speed) => {
-                // While the count is young its batches are short, so that many have sampled the plan.
-                let seconds = (now.as_secs_f64() / 8.0).clamp(0.25, longest);
-                (
-                    (speed * seconds).min(done * 4.0),
-                    (speed * longest).min(speed * seconds * 4.0).min(done * 16.0),
-                )
-            }
+    /// How large a batch should be for a worker that can expect the cost `due` before all is done.
+    fn appetite(&self, account: &Account, due: f64, now: Duration) -> Appetite {
+        // A speed that was measured on little work is trusted for only so much more.
+        let (speed, done) = (account.speed().unwrap_or(0.0), account.done_cost);
+        let longest = if self.plan.exclusive() { EXCLUSIVE_SECONDS } else { BATCH_SECONDS };
+        let fair = (due / 3.0).max(speed * LEAST_SECONDS);
+        if self.plan.whole_blocks() {
+            return Appetite {
+                wanted: (speed * longest).min(done * 64.0).min(fair),
+                block: due * 1.5,
+                piece: due,
+            };
         }
-    }
-
-    /// Whether batches are taken from all over the plan. Then the work done is a fair sample of the whole,
-    /// which the time left and the projected total rely on. A short count of a coarse plan does without.
-    fn scatters(&self, now: Duration) -> bool {
-        let at_once = if self.plan.exclusive() { self.accounts.len() as u64 } else { self.threads };
-        let units = self.plan.units();
-        units / at_once >= PLENTY && (units >= FINE_UNITS || now.as_secs_f64() >= EXCLUSIVE_SECONDS)
+        // While the count is young its batches are short, so that many have sampled the plan.
+        let aim = (speed * (now.as_secs_f64() / 8.0).clamp(0.25, longest)).min(done * 4.0);
+        let wanted = aim.min(fair);
+        Appetite { wanted, block: (aim * 4.0).min(speed * longest).min(fair), piece: wanted }
     }
 
     /// The run of pending units that the next batch is cut from.
-    fn next_room(&mut self, scattered: bool) -> Option<Range<Unit>> {
+    ///
+    /// Where there are plenty, batches are taken from all over the plan. The work done is then a fair sample
+    /// of the whole, which the time left and the projected total rely on.
+    fn next_room(&mut self) -> Option<Range<Unit>> {
         let first = self.pending.runs().next()?;
-        if !scattered {
+        let at_once = if self.plan.exclusive() { self.accounts.len() as u64 } else { self.threads };
+        if self.plan.units() / at_once < PLENTY {
             return Some(first);
         }
-        let turn = self.scattered_batches % LANES;
+        let turn = self.batches % LANES;
         if turn == self.lanes.len() {
             // In bit-reversed order, the first few lanes are already evenly spread.
             let lane = turn.reverse_bits() >> (usize::BITS - LANES.ilog2());
@@ -214,18 +211,21 @@ impl<'a> Scheduler<'a> {
         end
     }
 
-    /// The start of `room`: about the `wanted` cost, and whole blocks if that is `bearable`.
-    fn cut(&self, room: Range<Unit>, fewest: u64, wanted: f64, bearable: f64) -> Range<Unit> {
-        let mut end = self.reach(room.clone(), fewest, wanted);
-        if end < room.end {
-            let block = self.plan.block(end);
-            if block.start >= room.start + fewest {
-                end = block.start;
-            } else if self.plan.cost(room.start..block.end.min(room.end)) <= bearable {
-                end = block.end.min(room.end);
-            }
+    /// A batch from the start of `room`, which ends with a block if it can.
+    fn cut(&self, room: Range<Unit>, fewest: u64, appetite: Appetite) -> Range<Unit> {
+        let end = self.reach(room.clone(), fewest, appetite.wanted);
+        if end == room.end {
+            return room;
         }
-        room.start..end
+        let block = self.plan.block(end);
+        let whole = room.start..block.end.min(room.end);
+        if block.start >= room.start + fewest {
+            room.start..block.start
+        } else if self.plan.cost(whole.clone()) <= appetite.block {
+            whole
+        } else {
+            room.start..self.reach(whole, fewest, appetite.piece)
+        }
     }
 
     /// Strikes reported units off a worker's account. Fails unless the worker held every one.

@@ -33,6 +33,7 @@ struct Measured {
     /// The share of all threads' time that went into units.
     busy: f64,
     elapsed: Duration,
+    batches: u64,
     longest_batch: Duration,
     /// The coordinator's CPU time for each message.
     message_cost: Duration,
@@ -81,6 +82,7 @@ struct Simulation<'a> {
     coordinating: Duration,
     messages: u32,
     counting: f64,
+    batches: u64,
     longest_batch: Duration,
 }
 
@@ -114,6 +116,7 @@ impl Simulation<'_> {
         if worker.batches[place].unfinished == 0 {
             let Batch { units, begun, .. } = worker.batches.remove(place);
             worker.queue.open.retain(|open| *open != units);
+            self.batches += 1;
             self.longest_batch = self.longest_batch.max(now - begun);
             self.report(now, index);
             self.tell(now, index, Message::Ended(units));
@@ -219,6 +222,7 @@ impl Cluster {
             coordinating: Duration::ZERO,
             messages: 0,
             counting: 0.0,
+            batches: 0,
             longest_batch: Duration::ZERO,
         };
 
@@ -238,6 +242,7 @@ impl Cluster {
         Measured {
             busy: counting / (self.workers * self.threads) as f64 / elapsed.as_secs_f64(),
             elapsed,
+            batches: simulation.batches,
             longest_batch,
             message_cost: coordinating / messages,
             messages_per_second: f64::from(messages) / elapsed.as_secs_f64(),
@@ -259,6 +264,15 @@ fn unequal_workers_finish_together_in_batches_of_minutes() {
         assert!(measured.busy > 0.99, "{workers} workers: {measured:?}");
         assert!(measured.longest_batch < Duration::from_secs(600), "{workers} workers: {measured:?}");
         assert!((0.9..1.1).contains(&measured.foresight), "{workers} workers: {measured:?}");
+    }
+}
+
+#[test]
+fn whole_blocks_are_cut_only_to_keep_workers_busy() {
+    for (workers, block, most_batches) in [(4, 100, 130), (4, 10_000, 16)] {
+        let job = Toy { block, whole_blocks: true, exclusive: true, ..Toy::new(10_000) }.job();
+        let measured = Cluster { workers, threads: 1, unit_seconds: 2.0, charged: false }.run(&job);
+        assert!(measured.batches <= most_batches && measured.busy > 0.7, "{measured:?}");
     }
 }
 

@@ -88,9 +88,10 @@ fn an_exclusive_plan_gets_a_few_long_runs_and_one_at_a_time() {
         under_way.fetch_sub(1, SeqCst);
         Ok(())
     });
-    Runner::new().threads(4).run(&Toy { block: 10, exclusive: true, ..toy }.job()).unwrap();
+    let job = Toy { block: 1000, whole_blocks: true, exclusive: true, ..toy }.job();
+    Runner::new().threads(4).run(&job).unwrap();
     let runs = runs.lock().unwrap();
-    assert!(runs.len() <= 5, "{runs:?}");
+    assert!(runs.len() <= 3 && runs.iter().all(|run| run.start % 1000 == 0), "{runs:?}");
 }
 
 #[test]

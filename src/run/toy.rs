@@ -13,6 +13,7 @@ type Kernel = Box<dyn Fn(Range<Unit>, &Work) -> Result<()> + Send + Sync>;
 pub(super) struct Toy {
     pub units: Unit,
     pub block: Unit,
+    pub whole_blocks: bool,
     pub exclusive: bool,
     pub least_memory: Bytes,
     pub kernel: Kernel,
@@ -27,7 +28,14 @@ impl Toy {
         units: Unit,
         kernel: impl Fn(Range<Unit>, &Work) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        Self { units, block: 1, exclusive: false, least_memory: Bytes(0), kernel: Box::new(kernel) }
+        Self {
+            units,
+            block: 1,
+            whole_blocks: false,
+            exclusive: false,
+            least_memory: Bytes(0),
+            kernel: Box::new(kernel),
+        }
     }
 
     pub fn honestly(units: Range<Unit>, work: &Work) -> Result<()> {
@@ -67,6 +75,10 @@ impl Plan for Toy {
     fn block(&self, unit: Unit) -> Range<Unit> {
         let start = unit - unit % self.block;
         start..(start + self.block).min(self.units)
+    }
+
+    fn whole_blocks(&self) -> bool {
+        self.whole_blocks
     }
 
     fn exclusive(&self) -> bool {

@@ -32,6 +32,7 @@ fn bishops(Shape { rows, columns }: Shape) -> Vec<Square> {
     let far = (corner..rows - corner).map(|row| Square::new(row, columns - 1));
     // An odd board has one middle row, which they fill. An even one has two, and they take every second column.
     let middle_columns = (rows / 2 + 1..columns - rows / 2 - 1).step_by(2 - rows as usize % 2);
-    let middle = middle_columns.flat_map(|column| ((rows - 1) / 2..=rows / 2).map(move |row| Square::new(row, column)));
+    let middle = middle_columns
+        .flat_map(|column| ((rows - 1) / 2..=rows / 2).map(move |row| Square::new(row, column)));
     near.chain(far).chain(middle).collect()
 }

@@ -33,8 +33,9 @@ impl Scratch {
     }
 
     /// The most memory for panes of so many halves a side, scanned so many placements at a time.
+    /// It includes a lister for the packing that the thread may do meanwhile.
     pub fn bytes(side: usize, load: usize) -> usize {
-        2 * Lister::BYTES + Joiner::bytes(load + Lister::MOST) + 2 * Table::bytes(side)
+        3 * Lister::BYTES + Joiner::bytes(load + Lister::MOST) + 2 * Table::bytes(side)
     }
 }
 

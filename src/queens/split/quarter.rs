@@ -1,5 +1,6 @@
 //! A quarter of the board, and the listing of its placements.
 
+use super::join::MAX_TABLES;
 use super::units::{EVEN, ODD, bits, complement, side};
 use crate::vector::{MAX_LANES, Simd, Vector};
 
@@ -113,7 +114,7 @@ pub(super) struct Lister {
 }
 
 impl Lister {
-    pub const BYTES: usize = 17 * size_of::<Level>();
+    pub const BYTES: usize = (2 * MAX_TABLES + 1) * size_of::<Level>();
 
     /// The most placements that are handed over at once.
     pub const MOST: usize = CAPACITY;

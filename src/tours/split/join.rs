@@ -5,6 +5,8 @@
 //! merged, and what is left is a join with one path less. From five paths down the second list is a full
 //! table, and all the choices of the last path go through the remaining splices side by side, in lanes.
 
+use std::sync::LazyLock;
+
 use super::pairing::{Change, Changes, PAIRINGS, Rank};
 use super::store::Entry;
 use super::tally::Tally;
@@ -66,11 +68,16 @@ impl Splices {
     }
 }
 
+/// By the number of paths less one.
+static SPLICES: LazyLock<Vec<Splices>> = LazyLock::new(|| {
+    let changes = Changes::new();
+    (1..=LANE_PATHS).map(|paths| Splices::new(&changes, paths)).collect()
+});
+
 /// One thread's means of joining lists.
 pub(super) struct Joiner<'p> {
     changes: &'p Changes,
-    /// By the number of paths less one.
-    splices: Vec<Splices>,
+    splices: &'static [Splices],
     /// The second list as the splices have left it, by the number of paths.
     merged: [Vec<(Rank, u64)>; PAIRINGS.len()],
     rows: [Vec<u64>; 2],
@@ -78,7 +85,7 @@ pub(super) struct Joiner<'p> {
 
 impl<'p> Joiner<'p> {
     pub fn new(changes: &'p Changes) -> Self {
-        let splices = (1..=LANE_PATHS).map(|paths| Splices::new(changes, paths)).collect();
+        let splices = &SPLICES[..];
         Self {
             changes,
             splices,

@@ -138,6 +138,10 @@ impl Plan for Split {
         true
     }
 
+    fn whole_blocks(&self) -> bool {
+        true
+    }
+
     /// Where memory is short, fewer threads work.
     fn least_memory(&self, _threads: usize) -> Bytes {
         Needs::new(&self.seam, &self.units).least()

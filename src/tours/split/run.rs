@@ -68,7 +68,10 @@ impl<'p> Run<'p> {
     /// Fails with [`Halt::Full`] only if a single unit does not fit.
     pub fn count(&self, units: Range<Unit>) -> Result<(), Halt> {
         let reported = Reported::new(units.clone());
-        let mut shared = self.early_layers(units.clone(), self.pool.room() / SHARED_PART)?;
+        let mut shared = match self.early_layers(units.clone(), self.pool.room() / SHARED_PART) {
+            Err(Halt::Full) => self.early_layers(units.clone(), 0)?,
+            layers => layers?,
+        };
         let (mut start, mut affordable) = (units.start, 0.0);
         while start < units.end {
             // One block, and as many more as the last group suggests will fit.
@@ -173,8 +176,7 @@ impl<'p> Run<'p> {
         let next = AtomicUsize::new(0);
         workers.par_iter_mut().zip(writers).with_max_len(1).try_for_each(|(worker, writer)| {
             let (mut sources, list) = (Sources::new(self.pool), &mut worker.lists[0]);
-            take_turns(&next, pages.len(), |index| {
-                let page = pages[index];
+            take_turns(&next, pages, |page| {
                 sources.gather(layer, step, page, self.seam.paging.prefix(page))?;
                 for (target, sources) in sources.by_type() {
                     self.work.go_on()?;
@@ -201,14 +203,13 @@ impl<'p> Run<'p> {
             let Progress { steps, layer } = own[sweep].as_ref().unwrap_or(&shared[sweep]);
             (layer, &self.seam.sweeps[sweep].steps[*steps])
         });
+        // The largest first, so that the threads end together.
+        let mut left: Vec<Unit> = units.filter(|&unit| !reported.flag(unit).load(Relaxed)).collect();
+        left.sort_by(|&a, &b| self.units.cost(b..b + 1).total_cmp(&self.units.cost(a..a + 1)));
         let next = AtomicUsize::new(0);
         workers.par_iter_mut().with_max_len(1).try_for_each(|worker| {
             let mut sources = [(); 2].map(|()| Sources::new(self.pool));
-            take_turns(&next, (units.end - units.start) as usize, |index| {
-                let unit = units.start + index as Unit;
-                if reported.flag(unit).load(Relaxed) {
-                    return Ok(());
-                }
+            take_turns(&next, &left, |unit| {
                 let page = self.units.page(unit);
                 let pages = [page, self.seam.partner_page(page)];
                 for ((sources, (layer, step)), page) in sources.iter_mut().zip(halves).zip(pages) {
@@ -262,11 +263,11 @@ impl<'p> Run<'p> {
 }
 
 /// Does the tasks that no other thread has taken. A failure leaves none for the others.
-fn take_turns(
+fn take_turns<T: Copy>(
     next: &AtomicUsize,
-    tasks: usize,
-    mut task: impl FnMut(usize) -> Result<(), Halt>,
+    tasks: &[T],
+    task: impl FnMut(T) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
-    let mut mine = std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&index| index < tasks);
-    mine.try_for_each(&mut task).inspect_err(|_| next.store(tasks, Relaxed))
+    let mut mine = std::iter::from_fn(|| tasks.get(next.fetch_add(1, Relaxed)).copied());
+    mine.try_for_each(task).inspect_err(|_| next.store(tasks.len(), Relaxed))
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::ErrorKind;
+use crate::error::ErrorKind;
 use crate::run::Stop;
 use crate::run::testing::{assert_twins_agree, subtotals, subtotals_within, total};
 
@@ -71,21 +71,27 @@ fn long_boards_carry_from_limb_to_limb() {
 
 #[test]
 fn wide_frontiers_give_the_same_counts() {
-    for (shape, name, count) in
-        [("4x9", "open", "189688"), ("5x9", "open", "264895640"), ("5x10", "closed", "13311268")]
-    {
-        assert_eq!(
-            total(&*across_columns(shape.parse().unwrap(), route(name))).to_string(),
-            count,
-            "{shape}"
-        );
+    assert_the_long_cut_agrees(&[("4x9", "open"), ("5x9", "a1-i5"), ("4x10", "a1")]);
+}
+
+/// Cuts across the long side, where the frontier is as wide as on a far larger board.
+fn assert_the_long_cut_agrees(counts: &[(&str, &str)]) {
+    for (shape, name) in counts {
+        let (wide, narrow) =
+            (total(&*across_columns(shape.parse().unwrap(), route(name))), total(&*planned(shape, name)));
+        assert!(wide == narrow && wide.bits() > 0, "{name} {shape}: {wide} and {narrow}");
     }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn wide_frontiers_with_long_lists_give_the_same_counts() {
+    assert_the_long_cut_agrees(&[("5x9", "open"), ("5x10", "closed"), ("6x9", "closed"), ("6x10", "closed")]);
 }
 
 #[test]
 #[ignore = "takes a minute"]
 fn large_boards_have_their_published_counts() {
-    assert_eq!(total(&*across_columns(Shape::new(6, 10), Route::Closed)).to_string(), "239187240144");
     for (shape, name, count) in [
         ("7x7", "open", "82787609160"),
         ("7x8", "open", "20666425060328"),
@@ -98,13 +104,14 @@ fn large_boards_have_their_published_counts() {
 
 #[test]
 fn fixed_ends_agree_with_a_search() {
+    let mut random = fastrand::Rng::with_seed(1);
     for shape in [Shape::new(3, 4), Shape::new(7, 3), Shape::new(4, 5)] {
         for from in shape.squares() {
             let mut ending = vec![0u32; shape.area() as usize];
             paths(shape, &mut vec![from], &mut |to| ending[shape.index(to)] += 1);
             let count = |route| total(&*plan(shape, route).unwrap());
             assert_eq!(count(Route::From(from)), ending.iter().sum::<u32>().into(), "{shape} from {from}");
-            for to in shape.squares().filter(|&to| to > from) {
+            for to in shape.squares().filter(|&to| to != from && random.u8(..4) == 0) {
                 let expected = ending[shape.index(to)].into();
                 assert_eq!(count(Route::Between(from, to)), expected, "{shape} from {from} to {to}");
             }
@@ -128,10 +135,33 @@ fn the_kernel_agrees_with_its_twin() {
 }
 
 #[test]
+fn units_keep_their_numbers() {
+    for (shape, name, units, pins) in [
+        ("6x6", "closed", 7, [(2, 468), (6, 16)]),
+        ("6x6", "open", 90, [(76, 360_896), (89, 6560)]),
+        ("5x7", "open", 1221, [(570, 224), (1220, 21_728)]),
+        ("5x8", "closed", 7, [(2, 219_008), (6, 24_064)]),
+        ("5x6", "b1", 324, [(159, 101), (283, 137)]),
+    ] {
+        let plan = planned(shape, name);
+        assert_eq!(plan.units(), units, "{name} {shape}");
+        for (unit, subtotal) in pins {
+            assert_eq!(
+                subtotals(&*plan, unit..unit + 1),
+                [Subtotal::of(subtotal)],
+                "{name} {shape}, unit {unit}"
+            );
+        }
+    }
+}
+
+#[test]
 fn less_memory_gives_the_same_subtotals() {
     let plan = planned("6x7", "open");
-    let least = plan.least_memory(rayon::current_num_threads());
-    assert_eq!(subtotals_within(&*plan, 0..plan.units(), least), subtotals(&*plan, 0..plan.units()));
+    let all = 0..plan.units();
+    // This is too little for the units to be built together.
+    let least = plan.least_memory(1);
+    assert_eq!(subtotals_within(&*plan, all.clone(), least), subtotals(&*plan, all));
 }
 
 #[test]

@@ -206,7 +206,10 @@ impl PlacementSolver {
             }
             _ => {}
         }
-        if let Some(placement) = self.wanted().and_then(|wanted| self.greedy(wanted, random)) {
+        // A rook on every line is the most that can fit, and is usually found at the first try.
+        let enough =
+            self.wanted().or((count.piece == Piece::Rook && count.is_constrained()).then_some(lines));
+        if let Some(placement) = enough.and_then(|wanted| self.greedy(wanted, random)) {
             return Ok(placement);
         }
         let largest = match is_queen(count.piece).then(|| construct::search(count, random)) {

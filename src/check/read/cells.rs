@@ -37,7 +37,8 @@ fn cell(c: char) -> Option<Cell> {
 
 /// The cells of a word, with `None` for a character that is no cell.
 fn cells(word: &str) -> impl Iterator<Item = Option<Cell>> {
-    let word = match truth(word).map(u32::from).or_else(|| number(word).filter(|_| word.contains('.'))) {
+    let word = match truth(word).map(u32::from).or_else(|| number(word).filter(|_| word.contains(['.', '+'])))
+    {
         Some(0) => "0",
         Some(1) => "1",
         _ => word,

@@ -9,7 +9,8 @@ use crate::error::{Error, Result, refuse};
 
 /// The placement field, if the text is a FEN.
 pub(super) fn field<'t>(table: &Table<'t>) -> Result<Option<&'t str>> {
-    if !table.rows[0].contains('/') {
+    // One slash among the cells of a table is a stray word, such as n/a.
+    if !table.rows[0].contains('/') || table.rows.get(1).is_some_and(|row| !row.contains('/')) {
         return Ok(None);
     }
     let mut fields = table.words().filter(|word| word.contains('/'));

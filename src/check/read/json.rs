@@ -5,6 +5,7 @@ use std::num::NonZeroU8;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::table::is_comment;
 use super::words::words;
 use super::{Goal, Man, Position, agreed, plain, several};
 use crate::board::{Piece, Shape};
@@ -28,8 +29,8 @@ struct Object<'t> {
 pub(super) fn object_in(text: &str) -> Option<&str> {
     let (before, after) = text.split_once('{')?;
     let is_object = after.trim_start().starts_with('"') && after.contains(':');
-    // An object may be the one member of a list, or stand in a Markdown fence.
-    let is_alone = matches!(before.trim(), "" | "[" | "```" | "```json");
+    // An object may be the one member of a list, or follow comments or a Markdown fence.
+    let is_alone = before.lines().map(str::trim).all(|line| matches!(line, "" | "[") || is_comment(line));
     (is_object && is_alone).then(|| text[before.len()..].trim_end_matches([']', '`']))
 }
 
@@ -62,7 +63,7 @@ pub(super) fn read(text: &str, goal: Goal, size: Option<Shape>) -> Result<Positi
 }
 
 fn is_about(problem: &str, goal: Goal) -> bool {
-    let problem = problem.to_ascii_lowercase();
+    let problem = problem.trim().to_ascii_lowercase();
     match (goal, problem.trim_end_matches('s')) {
         (Goal::Pieces(Piece::Queen | Piece::Superqueen), "queen" | "superqueen") => true,
         (Goal::Pieces(piece), name) => name == piece.name(),

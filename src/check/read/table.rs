@@ -86,9 +86,13 @@ fn lines(text: &str) -> Result<Vec<&str>> {
     Ok(lines)
 }
 
-fn is_comment(line: &str) -> bool {
-    let is_board = || words(line).all(cells::are_cells);
-    line.starts_with("//") || line.starts_with("```") || line.starts_with('#') && !is_board()
+/// A row may start with `#` too: as a symbol, or as a spreadsheet's `#REF!` among numbers.
+pub(super) fn is_comment(line: &str) -> bool {
+    let is_row = || {
+        let is_spaced = line.trim_start_matches('#').starts_with(' ');
+        words(line).all(cells::are_cells) || !is_spaced && words(line).any(|word| number(word).is_some())
+    };
+    line.starts_with("//") || line.starts_with("```") || line.starts_with('#') && !is_row()
 }
 
 fn is_title(line: &str) -> bool {
@@ -96,7 +100,9 @@ fn is_title(line: &str) -> bool {
         return false;
     }
     let (prose, all) = (words(line).filter(|word| is_prose(word)).count(), words(line).count());
-    let least = if words(line).any(is_square) { 2 } else { 1 };
+    // One stray word among squares or numbers is a mistake in the data.
+    let has_data = words(line).any(is_square) || words(line).filter_map(number).nth(1).is_some();
+    let least = if has_data { 2 } else { 1 };
     let is_fen = words(line).any(|word| word.matches('/').count() > 2);
     prose >= least && 3 * prose >= all && !is_fen
 }

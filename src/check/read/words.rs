@@ -24,8 +24,14 @@ pub(super) fn items(line: &str) -> impl Iterator<Item = &str> + Clone {
     line.split(|c| is_separator(c) || is_link(c)).filter(|word| !word.is_empty())
 }
 
-/// A whole number, also as a spreadsheet or NumPy writes it: `3`, `3.` or `3.0`.
+/// A whole number, also as a spreadsheet or NumPy writes it: `3`, `3.`, `3.0` or `3.000e+00`.
 pub(super) fn number(word: &str) -> Option<u32> {
+    if word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('+') {
+        return word
+            .parse()
+            .ok()
+            .and_then(|real: f64| Some(real as u32).filter(|&whole| f64::from(whole) == real));
+    }
     let (digits, rest) = word.split_at(word.bytes().take_while(u8::is_ascii_digit).count());
     let is_whole =
         rest.is_empty() || rest.strip_prefix('.').is_some_and(|rest| rest.bytes().all(|b| b == b'0'));

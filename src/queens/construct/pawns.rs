@@ -17,7 +17,7 @@ use crate::solve::first_of;
 const LONGEST_SIDE: u32 = 200;
 /// Up to this side, a full search follows a short try.
 const LONGEST_FULL_SEARCH: u32 = 12;
-const SHORT_TRY: u64 = 1 << 24;
+const SHORT_TRY: u64 = 1 << 21;
 const LONG_TRY: u64 = 1 << 31;
 
 /// Looks for a solution on a square board.
@@ -79,7 +79,7 @@ fn add_pawns(count: &Placements, pawns: &mut Vec<Square>, random: &mut Rng) -> O
         tries.next()?;
         let pawn = match if count.fixed.len() > 1 { attack(pawns) } else { None } {
             Some((first, second)) => between(first, second, random)?,
-            None => Square::new(random.u32(..n), random.u32(..n)),
+            None => Square::new(central(n, random), central(n, random)),
         };
         let is_inside = [pawn.row, pawn.column].iter().all(|line| (1..n - 1).contains(line));
         let is_free = [&count.fixed, &count.blocked].iter().all(|taken| taken.binary_search(&pawn).is_err());
@@ -90,6 +90,11 @@ fn add_pawns(count: &Placements, pawns: &mut Vec<Square>, random: &mut Rng) -> O
         }
     }
     attack(pawns).is_none().then_some(())
+}
+
+/// A line, more often near the middle. A pawn needs a queen between it and each edge, and outer lines hold few.
+fn central(n: u32, random: &mut Rng) -> u32 {
+    (random.u32(..n) + random.u32(..n) + random.u32(..n) + 1) / 3
 }
 
 /// A square strictly between two on a line.

@@ -110,7 +110,8 @@ impl Coordinator<'_, '_> {
             },
             Message::Ended(batch) => self.scheduler.close(worker, batch),
             Message::Failed(fault) => Err(fault.into()),
-            Message::Ready => {
+            Message::Ready(idle) => {
+                self.scheduler.excuse(worker, idle, self.crew.now());
                 self.ready[worker] = true;
                 Ok(())
             }

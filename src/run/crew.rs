@@ -41,8 +41,9 @@ pub(crate) enum Message {
     Counted(Box<Record>),
     /// The kernel has returned from a batch, and all that it reported has been sent.
     Ended(Range<Unit>),
-    /// The worker has begun its last batch, and has room for another.
-    Ready,
+    /// The worker has begun its last batch, and has room for another. Before that it had nothing to do for
+    /// so long.
+    Ready(Duration),
     Failed(Fault),
     /// The answer to [`Order::Leave`], and the worker's last word.
     Left,

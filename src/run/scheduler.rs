@@ -40,7 +40,7 @@ struct Account {
     done_cost: f64,
     /// The cost reported and the seconds that it took, both fading with age.
     recent: (f64, f64),
-    /// When it last reported, or began after a pause.
+    /// When it last reported, put forward by the time that it has been idle since.
     since: Duration,
 }
 
@@ -150,9 +150,6 @@ impl<'a> Scheduler<'a> {
         self.batches += 1;
         self.open_batches += 1;
         let account = &mut self.accounts[worker];
-        if account.held.is_empty() {
-            account.since = now;
-        }
         let cost = self.plan.cost(batch.clone());
         self.cost_begun += cost;
         account.held_cost += cost;
@@ -226,6 +223,13 @@ impl<'a> Scheduler<'a> {
         } else {
             room.start..self.reach(whole, fewest, appetite.piece)
         }
+    }
+
+    /// Leaves a wait for work out of a worker's speed. Otherwise a slow network would make its batches
+    /// shorter, and so its waits more frequent.
+    pub fn excuse(&mut self, worker: usize, idle: Duration, now: Duration) {
+        let since = &mut self.accounts[worker].since;
+        *since = (*since + idle).min(now);
     }
 
     /// Strikes reported units off a worker's account. Fails unless the worker held every one.

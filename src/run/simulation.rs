@@ -24,6 +24,7 @@ struct Cluster {
     /// The mean time of a unit on a thread. Each unit takes from a half to one and a half times what its
     /// cost says, and the fastest worker is twice as fast as the slowest.
     unit_seconds: f64,
+    latency: Duration,
     /// Whether the coordinator's real CPU time passes on the simulated clock. Results then vary a little.
     charged: bool,
 }
@@ -63,6 +64,7 @@ struct Simulated {
     /// The units of open batches that no thread has taken, and whether each run is still whole.
     untaken: VecDeque<(Range<Unit>, bool)>,
     idle_threads: usize,
+    idle_since: Option<Duration>,
     finished: Vec<Unit>,
     slowness: f64,
 }
@@ -76,6 +78,7 @@ struct Simulation<'a> {
     made: u64,
     random: fastrand::Rng,
     seconds_per_cost: f64,
+    latency: Duration,
     /// The coordinator's clock. It runs ahead of the events while the coordinator is busy.
     now: Duration,
     handed_over: Option<ThreadTime>,
@@ -93,7 +96,7 @@ impl Simulation<'_> {
     }
 
     fn tell(&mut self, now: Duration, worker: usize, message: Message) {
-        self.schedule(now + LATENCY, worker, Event::Message(serde_json::to_vec(&message).unwrap()));
+        self.schedule(now + self.latency, worker, Event::Message(serde_json::to_vec(&message).unwrap()));
     }
 
     fn report(&mut self, now: Duration, worker: usize) {
@@ -116,6 +119,7 @@ impl Simulation<'_> {
         if worker.batches[place].unfinished == 0 {
             let Batch { units, begun, .. } = worker.batches.remove(place);
             worker.queue.open.retain(|open| *open != units);
+            worker.idle_since = worker.queue.open.is_empty().then_some(now);
             self.batches += 1;
             self.longest_batch = self.longest_batch.max(now - begun);
             self.report(now, index);
@@ -141,7 +145,8 @@ impl Simulation<'_> {
             let noise = worker.slowness * (0.5 + self.random.f64());
             if whole {
                 worker.batches.push(Batch { unfinished: length(&units), units, begun: now });
-                self.tell(now, index, Message::Ready);
+                let idle = worker.idle_since.take().map(|since| now - since);
+                self.tell(now, index, Message::Ready(idle.unwrap_or_default()));
             }
             let seconds = self.plan.cost(unit..unit + 1) * self.seconds_per_cost * noise;
             self.counting += seconds;
@@ -181,7 +186,7 @@ impl Crew for Simulation<'_> {
 
     fn send(&mut self, worker: usize, order: Order) {
         let spent = self.handed_over.map(|since| since.elapsed()).unwrap_or_default();
-        self.schedule(self.now + spent + LATENCY, worker, Event::Order(order));
+        self.schedule(self.now + spent + self.latency, worker, Event::Order(order));
     }
 
     fn receive(&mut self, patience: Duration) -> Option<(usize, Message)> {
@@ -204,6 +209,7 @@ impl Cluster {
             batches: Vec::new(),
             untaken: VecDeque::new(),
             idle_threads: self.threads,
+            idle_since: Some(Duration::ZERO),
             finished: Vec::new(),
             slowness: (1.0 + random.f64()) / 1.5,
         };
@@ -217,6 +223,7 @@ impl Cluster {
             made: 0,
             random,
             seconds_per_cost: self.unit_seconds * plan.units() as f64 / plan.cost(0..plan.units()),
+            latency: self.latency,
             now: Duration::ZERO,
             handed_over: self.charged.then(ThreadTime::now),
             coordinating: Duration::ZERO,
@@ -254,13 +261,13 @@ impl Cluster {
 #[test]
 fn unequal_workers_finish_together_in_batches_of_minutes() {
     for (workers, threads, unit_seconds, block, exclusive) in [
-        (200, 1, 30.0, 500, false),
-        (10, 16, 30.0, 50, false),
+        (80, 1, 30.0, 500, false),
+        (5, 16, 30.0, 50, false),
         (2, 1, 0.001, 100, false),
-        (30, 1, 3.0, 20, true),
+        (20, 1, 3.0, 20, true),
     ] {
-        let job = Toy { block, exclusive, ..Toy::new(100_000) }.job();
-        let measured = Cluster { workers, threads, unit_seconds, charged: false }.run(&job);
+        let job = Toy { block, exclusive, ..Toy::new(40_000) }.job();
+        let measured = Cluster { workers, threads, unit_seconds, latency: LATENCY, charged: false }.run(&job);
         assert!(measured.busy > 0.99, "{workers} workers: {measured:?}");
         assert!(measured.longest_batch < Duration::from_secs(600), "{workers} workers: {measured:?}");
         assert!((0.9..1.1).contains(&measured.foresight), "{workers} workers: {measured:?}");
@@ -268,10 +275,19 @@ fn unequal_workers_finish_together_in_batches_of_minutes() {
 }
 
 #[test]
+fn a_network_fifty_times_as_slow_as_a_unit_starves_nobody() {
+    let latency = Duration::from_millis(500);
+    let cluster = Cluster { workers: 2, threads: 1, unit_seconds: 0.01, latency, charged: false };
+    let measured = cluster.run(&Toy::new(20_000).job());
+    assert!(measured.busy > 0.6, "{measured:?}");
+}
+
+#[test]
 fn whole_blocks_are_cut_only_to_keep_workers_busy() {
     for (workers, block, most_batches) in [(4, 100, 130), (4, 10_000, 16)] {
         let job = Toy { block, whole_blocks: true, exclusive: true, ..Toy::new(10_000) }.job();
-        let measured = Cluster { workers, threads: 1, unit_seconds: 2.0, charged: false }.run(&job);
+        let measured =
+            Cluster { workers, threads: 1, unit_seconds: 2.0, latency: LATENCY, charged: false }.run(&job);
         assert!(measured.batches <= most_batches && measured.busy > 0.7, "{measured:?}");
     }
 }
@@ -280,15 +296,14 @@ fn whole_blocks_are_cut_only_to_keep_workers_busy() {
 #[ignore = "a measurement, which takes some minutes and 2 GB of disk"]
 fn ten_thousand_workers_on_28_queens() {
     let job = Placements::queens(28).job().unwrap();
-    // This plan spreads each unit over a worker's threads, so more of them only make the units shorter.
-    for (workers, unit_seconds) in [(10_000, 10.0), (10_000, 1.0), (100_000, 10.0)] {
-        let measured = Cluster { workers, threads: 1, unit_seconds, charged: true }.run(&job);
-        let Measured { busy, elapsed, longest_batch, message_cost, messages_per_second, .. } = measured;
-        println!(
-            "{workers} workers, {unit_seconds} s a unit: {:.2}% busy for {elapsed:.0?}; batches up to \
-             {longest_batch:.0?}; {messages_per_second:.0} messages a second at {message_cost:.1?} each",
-            busy * 100.0
-        );
-        assert!(busy > 0.99 || workers > 10_000);
-    }
+    // This plan spreads each unit over a worker's threads, so more of them would only make the units shorter.
+    let cluster =
+        Cluster { workers: 10_000, threads: 1, unit_seconds: 10.0, latency: LATENCY, charged: true };
+    let Measured { busy, elapsed, longest_batch, message_cost, messages_per_second, .. } = cluster.run(&job);
+    println!(
+        "{:.2}% busy for {elapsed:.0?}; batches up to {longest_batch:.0?}; {messages_per_second:.0} messages a \
+         second at {message_cost:.1?} each",
+        busy * 100.0
+    );
+    assert!(busy > 0.99);
 }

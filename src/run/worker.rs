@@ -103,17 +103,22 @@ impl Worker {
         };
 
         let start = Instant::now();
+        let mut idle_since = Some(start);
         let mut queue = Queue::new(plan.exclusive(), pool.current_num_threads());
         pool.in_place_scope(|scope| {
             loop {
                 match inbox.recv_timeout(report_interval(start.elapsed())) {
                     Ok(Event::Order(Order::Leave)) => break,
                     Ok(Event::Order(Order::Count(batch))) => queue.waiting.push_back(batch),
-                    Ok(Event::Begun) => outbox.send(Message::Ready),
+                    Ok(Event::Begun) => {
+                        let idle = idle_since.take().map(|since| since.elapsed());
+                        outbox.send(Message::Ready(idle.unwrap_or_default()));
+                    }
                     Ok(Event::Full) | Err(_) => {}
                     Ok(Event::Ended(_, Err(error))) => outbox.send(Message::Failed(error.into())),
                     Ok(Event::Ended(batch, Ok(()))) => {
                         queue.open.retain(|open| *open != batch);
+                        idle_since = queue.open.is_empty().then(Instant::now);
                         outbox.hand_in(take());
                         outbox.send(Message::Ended(batch));
                     }

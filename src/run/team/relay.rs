@@ -33,8 +33,9 @@ impl Team {
         let tell = |message: &Message| self.wire.send(0, Topic::Count, &encode(message));
         let (mut awaits_batch, mut complained, mut dismissed, mut left) = (true, false, false, false);
         while !(dismissed && left) {
-            if let Some(message) = own.receive(if awaits_batch { POLL } else { POLL * 10 }) {
-                awaits_batch |= matches!(message, Message::Ready);
+            let mut patience = if awaits_batch { POLL } else { POLL * 10 };
+            while let Some(message) = own.receive(std::mem::take(&mut patience)) {
+                awaits_batch |= matches!(message, Message::Ready(_));
                 left |= matches!(message, Message::Left);
                 tell(&message);
             }

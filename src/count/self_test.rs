@@ -12,7 +12,7 @@ impl Count {
         let small = self.in_miniature(engine).with_engine(engine);
         let known = known::lookup(&small).expect("each miniature is in the tables");
         let job = small.job()?;
-        let found = Runner::new().run(&job)?.answer.count;
+        let found = Runner::new().threads(2).run(&job)?.answer.count;
         if found == known.value {
             return Ok(());
         }

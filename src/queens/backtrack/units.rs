@@ -23,6 +23,8 @@ const SMALLEST_UNIT: f64 = (1 << 17) as f64;
 const LARGEST_UNIT: f64 = (1u64 << 32) as f64;
 /// Only counts that could never finish come up against this.
 const MOST_UNITS: f64 = (1u64 << 48) as f64;
+/// What it costs to set up a unit, however small.
+const LEAST_COST: f64 = 0.002;
 
 pub(super) struct Backtrack {
     rules: Rules,
@@ -34,6 +36,8 @@ pub(super) struct Backtrack {
     queens: Vec<Square>,
     /// The first unit of each case, and then the number of units.
     first_units: Vec<Unit>,
+    /// The cost of all earlier cases, and then of the whole plan. A full unit costs about 1.
+    costs_before: Vec<f64>,
 }
 
 struct Case {
@@ -75,12 +79,23 @@ impl Backtrack {
                 splitter.split(&[], if one_handed { 1 << (side / 4) } else { 1 });
             }
         }
-        Self { rules, isa, root, cases, queens, first_units: first_units(&sizes) }
+        let (first_units, costs_before) = cut(&sizes);
+        Self { rules, isa, root, cases, queens, first_units, costs_before }
+    }
+
+    fn case_of(&self, unit: Unit) -> usize {
+        self.first_units.partition_point(|&first| first <= unit) - 1
+    }
+
+    /// The cost of so many units of one case.
+    fn cost_within(&self, case: usize, units: Unit) -> f64 {
+        let all = self.first_units[case + 1] - self.first_units[case];
+        (self.costs_before[case + 1] - self.costs_before[case]) * units as f64 / all as f64
     }
 
     /// The weighted count of a unit, by either search.
     fn subtotal(&self, unit: Unit, search: impl FnOnce(&Position) -> Result<u128>) -> Result<Subtotal> {
-        let index = self.first_units.partition_point(|&first| first <= unit) - 1;
+        let index = self.case_of(unit);
         let (case, first, end) = (&self.cases[index], self.first_units[index], self.first_units[index + 1]);
         let queens = &self.queens[case.queens.start as usize..case.queens.end as usize];
         let whole = self.root.as_ref().and_then(|root| root.with_all(&self.rules, queens.iter().copied()));
@@ -96,14 +111,16 @@ fn is_left_handed(side: u32, square: Square) -> bool {
     x * y * (x.abs() - y.abs()) < 0
 }
 
-fn first_units(sizes: &[f64]) -> Vec<Unit> {
+/// The units and the cost before each case. Most cases are far smaller than a unit, and still get one.
+fn cut(sizes: &[f64]) -> (Vec<Unit>, Vec<f64>) {
     let total: f64 = sizes.iter().sum();
     let unit = (total / USUAL_UNITS).clamp(SMALLEST_UNIT, LARGEST_UNIT).max(total / MOST_UNITS);
-    let ends = sizes.iter().scan(0, |end, size| {
-        *end += (size / unit).ceil() as Unit;
-        Some(*end)
+    let ends = sizes.iter().scan((0, 0.0), |(units, cost), size| {
+        *units += (size / unit).ceil() as Unit;
+        *cost += (size / unit).max(LEAST_COST).max(*cost * 1e-12);
+        Some((*units, *cost))
     });
-    [0].into_iter().chain(ends).collect()
+    [(0, 0.0)].into_iter().chain(ends).unzip()
 }
 
 impl Plan for Backtrack {
@@ -122,5 +139,18 @@ impl Plan for Backtrack {
     fn count(&self, units: Range<Unit>, work: &Work) -> Result<()> {
         let count = |search: &mut Search, unit| self.subtotal(unit, |position| search.count(position, work));
         work.each(units, || Search::new(&self.rules, self.isa), count)
+    }
+
+    fn cost(&self, units: Range<Unit>) -> f64 {
+        if units.is_empty() {
+            return 0.0;
+        }
+        let (first, last) = (self.case_of(units.start), self.case_of(units.end - 1));
+        if first == last {
+            return self.cost_within(first, units.end - units.start);
+        }
+        self.cost_within(first, self.first_units[first + 1] - units.start)
+            + (self.costs_before[last] - self.costs_before[first + 1])
+            + self.cost_within(last, units.end - self.first_units[last])
     }
 }

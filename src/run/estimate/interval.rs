@@ -1,8 +1,10 @@
 //! Error bars for the mean of a skewed sample.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
-/// With fewer values above zero than this, their spread says nothing about the rest.
+/// With fewer distinct values above zero than this, their spread says nothing about the rest.
 const FEWEST_INFORMATIVE: usize = 4;
 /// The normal quantile for two-sided 95% confidence.
 const Z: f64 = 1.96;
@@ -25,14 +27,16 @@ impl Interval {
     pub fn for_mean(draws: &[f64]) -> Self {
         let size = draws.len() as f64;
         let mean = draws.iter().sum::<f64>() / size;
-        if draws.iter().filter(|&&draw| draw != 0.0).count() < FEWEST_INFORMATIVE {
+        let distinct: BTreeSet<_> =
+            draws.iter().filter(|&&draw| draw != 0.0).map(|draw| draw.to_bits()).collect();
+        if distinct.len() < FEWEST_INFORMATIVE {
             return Self { likely: mean.max(0.0), low: 0.0, high: f64::INFINITY };
         }
         // Moments are taken of draw / scale, so that cubes of counts near 10^300 stay finite.
         let scale = draws.iter().fold(0.0, |largest, draw| draw.abs().max(largest));
         let moment = |power| draws.iter().map(|draw| ((draw - mean) / scale).powi(power)).sum::<f64>() / size;
         let error = scale * (moment(2) / (size - 1.0)).sqrt();
-        let skew = if error > 0.0 { moment(3) / moment(2).powf(1.5) } else { 0.0 };
+        let skew = moment(3) / moment(2).powf(1.5);
 
         // A sample that misses the long tail has both its mean and its spread too low. The first
         // Cornish-Fisher term lengthens the bar on that side; it is doubled, as the sample's skew

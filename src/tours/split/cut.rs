@@ -56,7 +56,7 @@ pub(super) struct Cut {
 }
 
 impl Cut {
-    /// Cuts across the columns of a board of at least three columns and four rows.
+    /// Cuts across the columns of a board of at least 3x4. Neither half can hold a whole tour.
     pub fn new(shape: Shape, route: Route) -> Self {
         let odd_board = shape.area() % 2 == 1;
         let (mut fixed_ends, evens) = match route {
@@ -139,7 +139,7 @@ impl Cut {
     /// The squares whose degrees tell the pages apart: at least so many, and a set that both symmetries keep.
     ///
     /// The best are those with no edge within the separator, since their degrees are settled before the
-    /// last step, and next those near the sides. They come roughly in the order in which the sweep settles them.
+    /// last step, and next those near the sides. They come roughly in the order in which they are settled.
     pub fn sliced(&self, at_least: usize) -> Vec<Square> {
         let merit = |&square: &Square| {
             let inner_edges = self.shape.knight_moves(square).filter(|&to| self.separates(to)).count();

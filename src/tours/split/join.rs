@@ -188,3 +188,41 @@ impl<'p> Joiner<'p> {
         a.iter().map(|&[rank, count]| u128::from(count) * u128::from(fitting(rank as usize))).sum()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::run::{Bytes, Stop};
+
+    /// Splices the paths of one pairing into another, one by one.
+    fn close_one_cycle(changes: &Changes, paths: usize, a: Rank, b: Rank) -> bool {
+        let splice = |b, n: usize| {
+            changes.apply(Change::Splice(a % PAIRINGS[n] / PAIRINGS[n - 1], 2 * n as u32 - 1), n, b)
+        };
+        (2..=paths).rev().fold(b, splice) == 0
+    }
+
+    #[test]
+    fn a_join_is_the_sum_over_its_pairs() {
+        let (changes, stop, mut random) = (Changes::new(), Stop::new(), fastrand::Rng::with_seed(1));
+        let work = Work::new(Bytes(0), &stop, &|_, _| ());
+        let (mut joiner, mut tally) = (Joiner::new(&changes), Tally::default());
+        for paths in (1..=10).cycle().take(50) {
+            // The ranks of a list differ in few digits, so that splices merge many of them.
+            let mut list = || -> Vec<Entry> {
+                let low = PAIRINGS[paths - 3.min(paths - 1)];
+                let rests = [random.u32(..low), random.u32(..low)];
+                let entry =
+                    |i: usize| (random.u32(..PAIRINGS[paths]) / low * low + rests[i % 2], random.u32(1..));
+                (0..150).map(entry).collect::<BTreeMap<_, _>>().into_iter().map(Entry::from).collect()
+            };
+            let (mut a, b) = (list(), list());
+            let pairs = a.iter().flat_map(|a| b.iter().map(move |b| (a, b)));
+            let fitting = pairs.filter(|(a, b)| close_one_cycle(&changes, paths, a[0], b[0]));
+            let expected: u128 = fitting.map(|(a, b)| u128::from(a[1]) * u128::from(b[1])).sum();
+            assert_eq!(joiner.join(paths, &mut a, &b, &mut tally, &work), Ok(expected), "{paths} paths");
+        }
+    }
+}

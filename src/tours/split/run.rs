@@ -15,7 +15,7 @@ use super::pairing::Changes;
 use super::seam::Seam;
 use super::store::{Halt, Layer, Pool, SLAB_BYTES, Writer};
 use super::sweep::{Step, Sweep};
-use super::types::{Page, PageSet, Type};
+use super::types::{Page, Type};
 use super::units::Units;
 use crate::run::{Subtotal, Unit, Work};
 

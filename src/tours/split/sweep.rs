@@ -60,7 +60,6 @@ pub(super) struct Choice {
 }
 
 impl Choice {
-    #[inline]
     pub fn after(&self, from: Type) -> Type {
         Type(from.0 - self.value + self.raised)
     }
@@ -177,13 +176,14 @@ impl Frontier<'_> {
 
     /// The choice of the edges whose bits are in `subset`, unless no tour can make it.
     fn choice(&self, stage: &Stage, subset: u32, paging: &Paging) -> Option<Choice> {
-        let mut edges = Vec::new();
+        let (mut edges, mut doublings) = (Vec::new(), 0);
         for (index, &edge) in stage.edges.iter().enumerate() {
-            match subset >> index & 1 {
-                1 => edges.push(edge),
-                _ if edge.required => return None,
-                _ => {}
+            let used = subset >> index & 1 == 1;
+            if edge.required && !used {
+                return None;
             }
+            edges.extend(used.then_some(edge));
+            doublings += u32::from(edge.doubles[usize::from(used)]);
         }
         if edges.iter().filter(|edge| edge.to == Vertex::Apex).count() > 2 {
             return None;
@@ -203,26 +203,19 @@ impl Frontier<'_> {
         let raised = raised.0 & !freed;
         // A slot that gains one edge must not have had two, and one that gains two must have had none.
         let (once, twice) = (raised & Type::ONES, raised & !Type::ONES);
+        let mask = freed | once << 1 | twice | twice >> 1;
+        let page_offset = paging.page(Type(raised)).wrapping_sub(paging.page(Type(value)));
+        Some(Choice { mask, value, raised, freed, page_offset, links: self.links(stage, &edges), doublings })
+    }
+
+    /// A link for each edge, except that two edges of the leaving square make one path.
+    fn links(&self, stage: &Stage, edges: &[Edge]) -> Vec<Link> {
         let (own, others): (Vec<&Edge>, _) = edges.iter().partition(|edge| Some(edge.from) == stage.leaving);
         let direct = |edge: &Edge| self.link(Vertex::Square(edge.from), edge.to);
         let through = match own[..] {
             [first, second] => Some(self.link(first.to, second.to)),
             _ => own.first().copied().map(direct),
         };
-        let links = through.into_iter().chain(others.into_iter().map(direct)).collect();
-        Some(Choice {
-            mask: freed | once << 1 | twice | twice >> 1,
-            value,
-            raised,
-            freed,
-            page_offset: paging.page(Type(raised)).wrapping_sub(paging.page(Type(value))),
-            links,
-            doublings: stage
-                .edges
-                .iter()
-                .zip(0..)
-                .filter(|&(edge, i)| edge.doubles[subset as usize >> i & 1])
-                .count() as u32,
-        })
+        through.into_iter().chain(others.into_iter().map(direct)).collect()
     }
 }

@@ -6,6 +6,7 @@ use crate::count::{Amount, Placements};
 use crate::error::Result;
 use crate::graph::goal::Goal;
 use crate::graph::quotient::{BY_COLUMN, Quotient, inverse};
+use crate::vector::Isa;
 
 /// Visits the placements of a graph whose vertices are single squares.
 pub(super) fn each<const W: usize>(
@@ -13,7 +14,7 @@ pub(super) fn each<const W: usize>(
     graph: Quotient,
     visit: &mut dyn FnMut(&Placement) -> Result<()>,
 ) -> Result<()> {
-    let tree = Tree::<W>::new(graph);
+    let tree = Tree::<W>::new(graph, Isa::selected()?);
     let goal = match count.amount() {
         Amount::Exactly(size) => Goal::Exactly(size),
         Amount::Max => Goal::Exactly(tree.largest(&mut || Ok(()))),

@@ -24,6 +24,7 @@ use crate::board::{Placement, Symmetry};
 use crate::count::Placements;
 use crate::error::{Error, Result, refuse};
 use crate::run::{Answer, Combined, Plan, Subtotal, Unit, Work};
+use crate::vector::Isa;
 use tree::{Node, Tally, Tree};
 use units::Branch;
 
@@ -46,13 +47,18 @@ macro_rules! with_width {
 }
 
 pub(super) fn plan(count: &Placements, symmetry: Symmetry) -> Result<Box<dyn Plan>> {
+    plan_on(count, symmetry, Isa::selected()?)
+}
+
+pub(super) fn plan_on(count: &Placements, symmetry: Symmetry, isa: Isa) -> Result<Box<dyn Plan>> {
     let board = attack_graph(count)?;
     let Some(graph) = Quotient::new(&board, count, symmetry) else { return Ok(Box::new(Combined::empty())) };
     let goal = Goal::new(count.amount(), || {
-        Quotient::new(&board, count, Symmetry::Identity).map_or(0, |whole| with_width!(whole, scout(whole)))
+        Quotient::new(&board, count, Symmetry::Identity)
+            .map_or(0, |whole| with_width!(whole, scout(whole, isa)))
     });
     let group = if symmetry == Symmetry::Identity { count.symmetries() } else { Vec::new() };
-    Ok(with_width!(graph, boxed(count, graph, goal, &group)))
+    Ok(with_width!(graph, boxed(count, graph, goal, &group, isa)))
 }
 
 /// Visits every placement, whatever `fundamental` and `symmetric` say, in memory that does not grow.
@@ -74,9 +80,10 @@ fn attack_graph(count: &Placements) -> Result<AttackGraph> {
 }
 
 /// The size of the largest placement that a short search finds.
-fn scout<const W: usize>(graph: Quotient) -> u32 {
+fn scout<const W: usize>(graph: Quotient, isa: Isa) -> u32 {
     let mut strides = 0..SCOUTING / tree::STRIDE;
-    Tree::<W>::new(graph).largest(&mut || strides.next().map(drop).ok_or_else(|| Error::stopped("enough")))
+    Tree::<W>::new(graph, isa)
+        .largest(&mut || strides.next().map(drop).ok_or_else(|| Error::stopped("enough")))
 }
 
 fn boxed<const W: usize>(
@@ -84,8 +91,9 @@ fn boxed<const W: usize>(
     graph: Quotient,
     goal: Goal,
     group: &[Symmetry],
+    isa: Isa,
 ) -> Box<dyn Plan> {
-    let tree = Tree::<W>::new(graph);
+    let tree = Tree::<W>::new(graph, isa);
     Box::new(Search { branches: units::cut(&tree, goal, count.shape, group), tree, goal })
 }
 

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::graph::bits::Set;
 use crate::graph::goal::Goal;
 use crate::graph::quotient::{Quotient, inverse};
+use crate::vector::{Isa, Kernel, Simd};
 
 /// The nodes between two looks at the stop flag.
 pub(super) const STRIDE: u32 = 1 << 12;
@@ -65,10 +66,11 @@ pub(super) struct Tree<const W: usize> {
     /// Whether every vertex is one piece.
     is_unweighted: bool,
     pub root: Node<W>,
+    isa: Isa,
 }
 
 impl<const W: usize> Tree<W> {
-    pub fn new(graph: Quotient) -> Self {
+    pub fn new(graph: Quotient, isa: Isa) -> Self {
         let mut originals = Vec::new();
         let mut ends = Set::EMPTY;
         let mut ends_by_capacity = BTreeMap::new();
@@ -95,18 +97,19 @@ impl<const W: usize> Tree<W> {
             root,
             originals,
             graph,
+            isa,
         }
     }
 
     /// Takes a vertex, and passes to the subgraph that it does not attack.
-    #[inline]
+    #[inline(always)]
     pub fn with(&self, node: &Node<W>, vertex: usize) -> Node<W> {
         let reach = self.reach[vertex];
         Node { open: node.open - reach, bare: node.bare - reach, size: node.size + self.weights[vertex] }
     }
 
     /// No placement below the node has more pieces than this.
-    #[inline]
+    #[inline(always)]
     pub fn bound(&self, node: &Node<W>) -> u32 {
         let met = node.open.runs_met(&self.ends);
         if self.is_unweighted {
@@ -137,6 +140,7 @@ impl<const W: usize> Tree<W> {
     }
 
     /// The open vertices that would dominate the bare vertex that has the fewest such.
+    #[inline(always)]
     pub fn scarcest_cover(&self, node: &Node<W>) -> Set<W> {
         let (mut scarcest, mut fewest) = (node.open, u32::MAX);
         for vertex in node.bare.iter() {
@@ -154,25 +158,11 @@ impl<const W: usize> Tree<W> {
     /// Tallies all that lies below a node, and asks `go_on` after every [`STRIDE`] nodes.
     pub fn search(
         &self,
-        mut node: Node<W>,
+        node: Node<W>,
         tally: &mut Tally,
         go_on: &mut dyn FnMut() -> Result<()>,
     ) -> Result<()> {
-        let mut waiting = Vec::new();
-        loop {
-            for _ in 0..STRIDE {
-                if let Some(vertex) = self.settle(&node, tally) {
-                    node.open.remove(vertex);
-                    waiting.push(node);
-                    node = self.with(&node, vertex);
-                } else if let Some(next) = waiting.pop() {
-                    node = next;
-                } else {
-                    return Ok(());
-                }
-            }
-            go_on()?;
-        }
+        self.isa.run(Descent { tree: self, node, tally, go_on })
     }
 
     /// The size of the largest placement, or of the largest found by the time that `go_on` says no.
@@ -181,5 +171,37 @@ impl<const W: usize> Tree<W> {
         let mut tally = Tally { ties: false, ..Tally::new(above_greedy) };
         let _ = self.search(self.root, &mut tally, go_on);
         tally.least - 1
+    }
+}
+
+/// The search below a node. It has no vectors: it is a kernel for the instructions that count and find bits.
+struct Descent<'a, const W: usize> {
+    tree: &'a Tree<W>,
+    node: Node<W>,
+    tally: &'a mut Tally,
+    go_on: &'a mut dyn FnMut() -> Result<()>,
+}
+
+impl<const W: usize> Kernel for Descent<'_, W> {
+    type Output = Result<()>;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, _: S) -> Result<()> {
+        let Self { tree, mut node, tally, go_on } = self;
+        let mut waiting = Vec::new();
+        loop {
+            for _ in 0..STRIDE {
+                if let Some(vertex) = tree.settle(&node, tally) {
+                    node.open.remove(vertex);
+                    waiting.push(node);
+                    node = tree.with(&node, vertex);
+                } else if let Some(next) = waiting.pop() {
+                    node = next;
+                } else {
+                    return Ok(());
+                }
+            }
+            go_on()?;
+        }
     }
 }

@@ -9,14 +9,11 @@
 //! ```
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
+use super::input::read_text;
 use crate::board::{Shape, Square, parse_side};
-use crate::error::{Error, Result, refuse};
-
-const LARGEST_FILE_MIB: u64 = 16;
+use crate::error::{Error, Result};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Instance {
@@ -26,28 +23,7 @@ pub(super) struct Instance {
 }
 
 pub(super) fn read(path: &Path) -> Result<Instance> {
-    let name = path.display().to_string();
-    let mut bytes = Vec::new();
-    let limit = LARGEST_FILE_MIB << 20;
-    if let Err(error) = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)) {
-        refuse!("cannot read the instance {name}: {error}");
-    }
-    if bytes.len() as u64 > limit {
-        refuse!("{name} is too large for an instance: the limit is {LARGEST_FILE_MIB} MiB");
-    }
-    Parser { name: &name, text: &decode(&bytes), next: 0 }.instance()
-}
-
-/// UTF-8, or UTF-16 with a byte order mark. Other encodings can differ only within comments.
-fn decode(bytes: &[u8]) -> String {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    }
+    Parser { name: &path.display().to_string(), text: &read_text(path)?, next: 0 }.instance()
 }
 
 /// A word, a number or a single mark. It is empty at the end of the file.
@@ -249,8 +225,8 @@ mod tests {
 
     const CLEAN: &str = "letting n = 8\nletting init = [[3, 1], [4, 3]]\nletting blocks = [[1, 8]]\n";
 
-    fn parse(bytes: impl AsRef<[u8]>) -> Result<Instance> {
-        Parser { name: "f", text: &decode(bytes.as_ref()), next: 0 }.instance()
+    fn parse(text: &str) -> Result<Instance> {
+        Parser { name: "f", text, next: 0 }.instance()
     }
 
     #[test]
@@ -262,6 +238,7 @@ mod tests {
     #[test]
     fn untidy_files_read_like_clean_ones() {
         let utf16: Vec<u8> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let file = tempfile::NamedTempFile::new().unwrap();
         for bytes in [
             format!("\u{feff}{}", CLEAN.to_uppercase().replace('\n', "\r\n\r\n")).as_bytes(),
             format!("language ESSENCE' 1.0\n{}", CLEAN.replace('\n', " $ [note\r")).as_bytes(),
@@ -270,7 +247,8 @@ mod tests {
             b"letting blocks={(1,8)}\tletting init=[[3,1;int(1..2)],[4,3];int(1..2)] letting n=8",
             &utf16,
         ] {
-            assert_eq!(parse(bytes), parse(CLEAN), "{}", decode(bytes));
+            std::fs::write(&file, bytes).unwrap();
+            assert_eq!(read(file.path()), parse(CLEAN), "{}", String::from_utf8_lossy(bytes));
         }
     }
 
@@ -303,11 +281,8 @@ mod tests {
     }
 
     #[test]
-    fn missing_and_oversized_files_are_bad_usage() {
+    fn a_missing_file_is_bad_usage() {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("queens.param");
-        assert_eq!(read(&path).unwrap_err().kind(), ErrorKind::Usage);
-        File::create(&path).unwrap().set_len((LARGEST_FILE_MIB << 20) + 1).unwrap();
-        assert!(read(&path).unwrap_err().to_string().contains("the limit is 16 MiB"));
+        assert_eq!(read(&folder.path().join("queens.param")).unwrap_err().kind(), ErrorKind::Usage);
     }
 }

@@ -127,6 +127,10 @@ impl Stacks {
         Self { side: side as usize, pawns: pawns as usize, stacks, rules }
     }
 
+    pub fn bytes(side: u32, pawns: u32) -> u64 {
+        u64::from(side * (pawns + 1)) * (2 * size_of::<Stack>() + size_of::<Rules>()) as u64
+    }
+
     /// The weight of the solutions that begin with the prefix, in thirds.
     pub fn count(&mut self, prefix: &Prefix, isa: Isa, work: &Work) -> Result<u128> {
         self.stacks.iter_mut().for_each(|stack| stack.len = 0);

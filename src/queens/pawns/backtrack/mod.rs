@@ -12,13 +12,14 @@ mod kernel;
 
 use std::ops::Range;
 
+use crossbeam::queue::SegQueue;
 use num_integer::Integer;
 
 use self::kernel::Stacks;
 use super::prefix::{Prefix, Prefixes};
 use super::search::{Board, Search, bits};
 use crate::error::{Error, Result};
-use crate::run::{Answer, Plan, Subtotal, Unit, Work};
+use crate::run::{Answer, Bytes, Plan, Subtotal, Unit, Work};
 use crate::vector::Isa;
 
 /// The kernel keeps the pawns' columns, and their rows in the first half, in 32 bits.
@@ -32,11 +33,19 @@ pub(super) struct Backtrack {
     pawns: u32,
     prefixes: Prefixes,
     isa: Isa,
+    /// Stacks that no thread is using. Made anew for each run, they would fragment the heap.
+    spare: SegQueue<Stacks>,
 }
 
 impl Backtrack {
     pub fn new(side: u32, pawns: u32, isa: Isa) -> Self {
-        Self { side, pawns, prefixes: Prefixes::new(side, side.div_ceil(2), u32::MAX), isa }
+        Self {
+            side,
+            pawns,
+            prefixes: Prefixes::new(side, side.div_ceil(2), u32::MAX),
+            isa,
+            spare: SegQueue::new(),
+        }
     }
 
     fn subtotal(&self, prefix: &Prefix, thirds: u128) -> Subtotal {
@@ -89,11 +98,18 @@ impl Plan for Backtrack {
     }
 
     fn count(&self, units: Range<Unit>, work: &Work) -> Result<()> {
-        let stacks = || Stacks::new(self.side, self.pawns);
-        work.each(units, stacks, |stacks, unit| {
+        let count = |(): &mut (), unit| {
             let prefix = self.prefixes.get(unit);
-            Ok(self.subtotal(&prefix, stacks.count(&prefix, self.isa, work)?))
-        })
+            let mut stacks = self.spare.pop().unwrap_or_else(|| Stacks::new(self.side, self.pawns));
+            let thirds = stacks.count(&prefix, self.isa, work)?;
+            self.spare.push(stacks);
+            Ok(self.subtotal(&prefix, thirds))
+        };
+        work.each(units, || (), count)
+    }
+
+    fn least_memory(&self, threads: usize) -> Bytes {
+        Bytes(threads as u64 * Stacks::bytes(self.side, self.pawns))
     }
 
     fn finish(&self, sum: &Subtotal) -> Result<Answer> {
@@ -115,7 +131,8 @@ impl Plan for Backtrack {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::run::{Bytes, Stop};
+    use crate::run::Stop;
+    use crate::run::testing::total;
 
     /// Queens in the first rows that leave each other in peace, or fewer if they come to a dead end.
     fn random_prefix(side: u32, rows: u32, random: &mut fastrand::Rng) -> Prefix {
@@ -127,6 +144,16 @@ mod tests {
             columns.extend(random.choice((0..side).filter(is_free).collect::<Vec<_>>()));
         }
         Prefix(columns.into_iter().map(|column| 1 << column).collect())
+    }
+
+    #[test]
+    fn stacks_are_foreseen_and_made_once_for_each_thread() {
+        assert!(Backtrack::new(22, 99, Isa::Portable).least_memory(4) > Bytes(90 << 20));
+        let plan = Backtrack::new(7, 2, Isa::Portable);
+        for _ in 0..3 {
+            assert_eq!(total(&plan), 4u8.into());
+        }
+        assert!((1..=rayon::current_num_threads()).contains(&plan.spare.len()));
     }
 
     /// A unit of these boards takes too long, so the prefixes here are longer.

@@ -11,6 +11,7 @@ use crate::count::Turn;
 use crate::error::ErrorKind;
 use crate::run::testing::{answer, assert_twins_agree, subtotals, total};
 use crate::run::{Bytes, Stop, Work};
+use crate::vector::Isa;
 
 fn on(piece: Piece, side: u32, amount: Amount) -> Placements {
     Placements::new(piece, Shape::square(side)).pieces(amount)
@@ -93,6 +94,19 @@ fn the_search_agrees_with_its_twin_at_every_width() {
 }
 
 #[test]
+fn the_search_agrees_with_its_twin_on_every_instruction_set() {
+    for isa in Isa::available() {
+        for count in
+            [Placements::queens(6).maximal(), on(King, 5, Amount::Max), on(Queen, 17, Amount::Exactly(2))]
+        {
+            for symmetry in [Symmetry::Identity, Symmetry::HalfTurn] {
+                assert_twins_agree(&*search::plan_on(&count, symmetry, isa).unwrap());
+            }
+        }
+    }
+}
+
+#[test]
 fn the_sweep_widens_its_numbers() {
     // Kings in one row are counted by the Fibonacci numbers, and by binomials.
     let row = Placements::new(King, Shape::new(1, 500));
@@ -165,4 +179,35 @@ fn engines_heed_the_stop_flag_and_the_memory_budget() {
         assert_eq!(failure(engine, Rook, Bytes(1 << 30), true), [ErrorKind::Stopped; 2]);
     }
     assert_eq!(failure(Engine::Sweep, Knight, Bytes(1 << 20), false), [ErrorKind::Usage; 2]);
+}
+
+/// Whether the sweep ends within a budget.
+fn sweep_within(plan: &dyn Plan, memory: u64) -> Result<()> {
+    plan.count(0..1, &Work::new(Bytes(memory), &Stop::new(), &|_, _| ()))
+}
+
+#[test]
+fn the_sweep_needs_at_least_the_memory_that_it_foresees() {
+    for (piece, rows, columns) in
+        [(King, 15, 15), (King, 9, 150), (Knight, 8, 8), (Knight, 4, 90), (Rook, 11, 11), (Bishop, 12, 13)]
+    {
+        for amount in [Amount::Exactly(2), Amount::Exactly(5), Amount::Exactly(rows), Amount::Any] {
+            let open = Placements::new(piece, Shape::new(rows, columns)).pieces(amount);
+            for count in [open.clone().blocked([Square::new(2, 2)]), open] {
+                let plan = whole(&count, Engine::Sweep);
+                let least = plan.least_memory(1).0;
+                let error = sweep_within(&*plan, least).unwrap_err().to_string();
+                assert!(least > 0 && error.contains("try --memory"), "{count:?}: {error}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_sweep_foresees_a_fair_part_of_its_memory() {
+    for (piece, side) in [(King, 14), (Knight, 8), (Rook, 10)] {
+        let plan = whole(&on(piece, side, Amount::Exactly(side)), Engine::Sweep);
+        assert_eq!(sweep_within(&*plan, 4 * plan.least_memory(1).0), Ok(()), "{piece:?}");
+    }
+    assert!(whole(&on(King, 38, Amount::Exactly(38)), Engine::Sweep).least_memory(1) > Bytes(16 << 30));
 }

@@ -17,7 +17,7 @@ mod tests;
 
 use std::ops::RangeInclusive;
 
-pub(crate) use matching::{Explanation, Origin, explain};
+pub(crate) use matching::{Explanation, explain};
 use num_bigint::BigUint;
 use num_integer::binomial;
 

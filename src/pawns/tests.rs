@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use super::matching::Origin;
 use super::*;
 use crate::board::{Square, parse_squares};
 use crate::run::testing::{answer, assert_twins_agree, subtotals, total};

@@ -46,16 +46,15 @@ impl Layer {
     }
 
     pub fn bytes(&self) -> Bytes {
-        Bytes(8 * (self.values.len() + OVERHEAD * self.len()) as u64)
+        Bytes(self.len() as u64 * Self::state_bytes(self.goal, self.fixed, self.limbs))
+    }
+
+    pub fn state_bytes(goal: Goal, fixed: u32, limbs: usize) -> u64 {
+        8 * (limbs * numbers(goal, fixed) + OVERHEAD) as u64
     }
 
     fn stride(&self) -> usize {
-        self.limbs
-            * match self.goal {
-                Goal::Exactly(size) => (size - self.fixed) as usize + 1,
-                Goal::Any => 1,
-                Goal::Largest { .. } => 2,
-            }
+        self.limbs * numbers(self.goal, self.fixed)
     }
 
     /// Empties the layer, to follow `last`.
@@ -141,6 +140,16 @@ impl Layer {
             Goal::Largest { .. } => numbers.skip(1).map(|ways| (self.values[0] as u32, ways)).collect(),
             _ => (self.fixed..).zip(numbers).collect(),
         }
+    }
+}
+
+/// The numbers in a value.
+#[inline]
+fn numbers(goal: Goal, fixed: u32) -> usize {
+    match goal {
+        Goal::Exactly(size) => (size - fixed) as usize + 1,
+        Goal::Any => 1,
+        Goal::Largest { .. } => 2,
     }
 }
 

@@ -11,6 +11,7 @@
 //! The whole sweep is one unit: parts of it would all pass through the same states.
 
 mod layer;
+mod memory;
 mod plain;
 mod route;
 
@@ -22,12 +23,13 @@ use super::AttackGraph;
 use super::goal::Goal;
 use super::lines::{Line, lines};
 use super::quotient::{ORDERS, Quotient};
+use super::search;
 use crate::board::{Piece, Symmetry};
 use crate::count::{Amount, Placements};
 use crate::error::{Result, refuse};
-use crate::run::{Answer, Bytes, Combined, Plan, Subtotal, Unit, Work};
+use crate::run::{Answer, Bytes, Combined, Plan, Subtotal, Unit, Work, machine};
 use layer::Layer;
-use route::{Route, Step};
+use route::Route;
 
 /// The states between two looks at the stop flag and the memory.
 const STRIDE: usize = 256;
@@ -64,14 +66,17 @@ pub(super) fn plan(count: &Placements, symmetry: Symmetry) -> Result<Box<dyn Pla
         None => Route::by_vertices(&graph, order, &cover),
     });
     let Some(route) = routes.filter(|route| route.width <= widest).min_by_key(|route| route.width) else {
+        let searchable = count.shape.area() <= search::MOST_SQUARES;
         refuse!(
             "the sweep keeps track of up to {widest} {things} at once, and {}s on {} need more; \
-             take a narrower board or, for a few pieces, --engine graph",
+             take a narrower board{}",
             count.piece.name(),
-            count.shape
+            count.shape,
+            if searchable { " or, for a few pieces, --engine graph" } else { "" }
         );
     };
-    Ok(Box::new(Sweep { graph, goal, cover, route }))
+    let sweep = Sweep { graph, goal, cover, route, least_memory: Bytes(0) };
+    Ok(Box::new(Sweep { least_memory: memory::least(count, &sweep), ..sweep }))
 }
 
 /// The lines as sets of two or more orbits. A line and its images become one.
@@ -85,51 +90,59 @@ fn folded_lines(board: &AttackGraph, graph: &Quotient) -> BTreeSet<BTreeSet<usiz
     lines(board).into_iter().map(fold).filter(|line| line.len() > 1).collect()
 }
 
-fn afford(needed: Bytes, work: &Work) -> Result<()> {
-    if needed > work.memory() {
-        refuse!(
-            "the states of the sweep have outgrown the {} that it may use; give more --memory",
-            work.memory()
-        );
-    }
-    Ok(())
-}
-
 struct Sweep {
     graph: Quotient,
     goal: Goal,
     cover: Vec<Vec<usize>>,
     route: Route,
+    least_memory: Bytes,
 }
 
 impl Sweep {
     fn run(&self, work: &Work) -> Result<Subtotal> {
         let first = || Layer::first(self.goal, self.graph.fixed.len() as u32);
         let (mut last, mut next) = (first(), first());
-        for step in &self.route.steps {
-            while !advance(&last, &mut next, step, work)? {
+        for place in 0..self.route.steps.len() {
+            while !self.advance(&last, &mut next, place, work)? {
                 last.widen();
             }
             mem::swap(&mut last, &mut next);
         }
         Ok(self.goal.subtotal(last.found()))
     }
-}
 
-/// Builds the next layer, and says whether its numbers fit in as many limbs as the last one's.
-fn advance(last: &Layer, next: &mut Layer, step: &Step, work: &Work) -> Result<bool> {
-    next.follow(last);
-    for state in 0..last.len() {
-        if state % STRIDE == 0 {
-            work.go_on()?;
-            // The two layers take turns, so each keeps the memory of the largest.
-            afford(Bytes(2 * last.bytes().max(next.bytes()).0), work)?;
+    /// Builds the next layer, and says whether its numbers fit in as many limbs as the last one's.
+    fn advance(&self, last: &Layer, next: &mut Layer, place: usize, work: &Work) -> Result<bool> {
+        let step = &self.route.steps[place];
+        next.follow(last);
+        for state in 0..last.len() {
+            if state % STRIDE == 0 {
+                work.go_on()?;
+                // The two layers take turns, so each keeps the memory of the largest.
+                self.afford(Bytes(2 * last.bytes().max(next.bytes()).0), place, work)?;
+            }
+            if next.advance(last, state, step).is_err() {
+                return Ok(false);
+            }
         }
-        if next.advance(last, state, step).is_err() {
-            return Ok(false);
-        }
+        Ok(true)
     }
-    Ok(true)
+
+    fn afford(&self, needed: Bytes, place: usize, work: &Work) -> Result<()> {
+        if needed <= work.memory() {
+            return Ok(());
+        }
+        // The states multiply until the frontier has been at its widest for a while; then only their numbers grow.
+        let likely = if place < 2 * self.route.width as usize { 8 } else { 2 } * needed.0;
+        let [needed, likely] =
+            [needed, Bytes(likely)].map(|budget| machine::cap_for(budget, rayon::current_num_threads()));
+        refuse!(
+            "the sweep needs at least {needed} of memory by step {} of {}, and may need far more after it; \
+         try --memory {likely}, or a narrower board",
+            place + 1,
+            self.route.steps.len()
+        )
+    }
 }
 
 impl Plan for Sweep {
@@ -151,6 +164,10 @@ impl Plan for Sweep {
 
     fn exclusive(&self) -> bool {
         true
+    }
+
+    fn least_memory(&self, _threads: usize) -> Bytes {
+        self.least_memory
     }
 
     fn finish(&self, sum: &Subtotal) -> Result<Answer> {

@@ -25,7 +25,7 @@ struct State {
 }
 
 pub(super) fn count(sweep: &Sweep, work: &Work) -> Result<Subtotal> {
-    let Sweep { graph, goal, route, cover } = sweep;
+    let Sweep { graph, goal, route, cover, .. } = sweep;
     let places = inverse(&route.vertices);
     let start = State { size: graph.fixed.len() as u32, ..State::default() };
     let mut states = BTreeMap::from([(start, BigUint::from(1u8))]);
@@ -43,7 +43,7 @@ pub(super) fn count(sweep: &Sweep, work: &Work) -> Result<Subtotal> {
         let before = states.len();
         for (mut left_out, ways) in states {
             work.go_on()?;
-            super::afford(Bytes((before + next.len()) as u64 * STATE_BYTES), work)?;
+            sweep.afford(Bytes((before + next.len()) as u64 * STATE_BYTES), place, work)?;
             let is_free = !left_out.attacked.remove(&vertex);
             let taken = (is_free && graph.orbits[vertex].is_open).then(|| {
                 let mut taken = left_out.clone();

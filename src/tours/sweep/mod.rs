@@ -20,9 +20,9 @@ use std::ops::Range;
 use self::course::Course;
 use super::Route;
 use super::fold::Fold;
-use crate::board::{Shape, Symmetry};
+use crate::board::Symmetry;
 use crate::error::{Error, Result, refuse};
-use crate::run::{Plan, Subtotal, Unit, Work};
+use crate::run::{Bytes, Plan, Subtotal, Unit, Work, machine};
 
 const WIDEST: u32 = 7;
 
@@ -38,6 +38,19 @@ fn longest(width: u32) -> u32 {
         6 => 300,
         7.. => 50,
     }
+}
+
+/// A budget in which the sweep was seen to fail, on the shortest board of each line here. Longer ones need more.
+fn least_memory(fold: Fold, route: Route) -> Bytes {
+    let mebibytes = match (fold.shape.short_side(), fold.shape.long_side(), route) {
+        _ if !fold.is_flat() => 0,
+        (6, 12.., Route::Closed | Route::From(_)) => 42,
+        (6, 12.., Route::Open) => 300,
+        (7, 8.., Route::Closed | Route::From(_)) => 398,
+        (7, 8.., Route::Open) => 2048,
+        _ => 0,
+    };
+    Bytes(mebibytes << 20)
 }
 
 /// The plan for the tours of a folded board whose sides are at least 3.
@@ -65,7 +78,7 @@ pub(super) fn plan(fold: Fold, route: Route) -> Result<Box<dyn Plan>> {
         };
         Course::new(transposed(fold), route)
     };
-    Ok(Box::new(Sweep { course }))
+    Ok(Box::new(Sweep { course, least_memory: least_memory(fold, route) }))
 }
 
 /// The width of a folded board, the narrower way.
@@ -87,12 +100,27 @@ fn transposed(fold: Fold) -> Fold {
     Fold { shape: fold.shape.transposed(), symmetry }
 }
 
-fn too_little_memory(work: &Work) -> Error {
-    Error::usage(format!("the frontiers of this sweep do not fit in {}; raise --memory", work.memory()))
+/// For a sweep that has outgrown its budget at a place of its course.
+fn too_little_memory(course: &Course, place: usize, work: &Work) -> Error {
+    // The frontiers multiply for about six rows; after that only their counts grow, a little with each row.
+    let settled = place >= 6 * course.width;
+    let growth = if settled { course.len().div_ceil(place).max(2) } else { 4 };
+    let cap = |times: u64| {
+        machine::cap_for(Bytes(work.memory().0.saturating_mul(times)), rayon::current_num_threads())
+    };
+    Error::usage(format!(
+        "the sweep needs more than {} of memory by step {} of {}, and may need far more after it; \
+         try --memory {}, or --engine split",
+        cap(1),
+        place + 1,
+        course.len(),
+        cap(growth as u64)
+    ))
 }
 
 struct Sweep {
     course: Course,
+    least_memory: Bytes,
 }
 
 impl Plan for Sweep {
@@ -117,5 +145,9 @@ impl Plan for Sweep {
 
     fn exclusive(&self) -> bool {
         true
+    }
+
+    fn least_memory(&self, _threads: usize) -> Bytes {
+        self.least_memory
     }
 }

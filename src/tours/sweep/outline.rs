@@ -97,7 +97,7 @@ impl Outline {
                 if columns.iter().map(|it| it.profiles.len() as u64).sum::<u64>() * PROFILE_BYTES
                     > work.memory().0
                 {
-                    return Err(too_little_memory(work));
+                    return Err(too_little_memory(course, place, work));
                 }
             }
             reached.push(Arc::new(next));

@@ -40,7 +40,7 @@ pub(super) fn count(course: &Course, work: &Work) -> Result<BigUint> {
             let held =
                 (layer.capacity() + 3 * next.capacity()) * (size_of::<(Frontier, BigUint)>() + 32 + place);
             if held as u64 > work.memory().0 {
-                return Err(too_little_memory(work));
+                return Err(too_little_memory(course, place, work));
             }
             for &choice in &course.step(place).0[frontier.lacking()] {
                 if let Some(after) = frontier.after(choice, course.goal) {

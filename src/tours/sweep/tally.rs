@@ -133,7 +133,7 @@ fn advance(
         let grown = batch.bytes - before + counts.bytes();
         // A quarter of the budget is left for the gaps between allocations.
         if held.fetch_add(grown, Relaxed) + grown > work.memory().0 / 4 * 3 {
-            return Err(too_little_memory(work));
+            return Err(too_little_memory(course, place, work));
         }
         let crowded = counts.limbs.chunks(limbs).any(|count| count[limbs - 1].leading_zeros() < HEADROOM);
         Ok((counts, crowded))

@@ -133,9 +133,9 @@ impl Sweep {
             return Ok(());
         }
         // The states multiply until the frontier has been at its widest for a while; then only their numbers grow.
-        let likely = if place < 2 * self.route.width as usize { 8 } else { 2 } * needed.0;
-        let [needed, likely] =
-            [needed, Bytes(likely)].map(|budget| machine::cap_for(budget, rayon::current_num_threads()));
+        let growth = if place < 2 * self.route.width as usize { 8 } else { 2 };
+        let needed = machine::cap_for(needed, rayon::current_num_threads());
+        let likely = Bytes(growth * needed.0);
         refuse!(
             "the sweep needs at least {needed} of memory by step {} of {}, and may need far more after it; \
          try --memory {likely}, or a narrower board",

@@ -105,16 +105,13 @@ fn too_little_memory(course: &Course, place: usize, work: &Work) -> Error {
     // The frontiers multiply for about six rows; after that only their counts grow, a little with each row.
     let settled = place >= 6 * course.width;
     let growth = if settled { course.len().div_ceil(place).max(2) } else { 4 };
-    let cap = |times: u64| {
-        machine::cap_for(Bytes(work.memory().0.saturating_mul(times)), rayon::current_num_threads())
-    };
+    let cap = machine::cap_for(work.memory(), rayon::current_num_threads());
     Error::usage(format!(
-        "the sweep needs more than {} of memory by step {} of {}, and may need far more after it; \
+        "the sweep needs more than {cap} of memory by step {} of {}, and may need far more after it; \
          try --memory {}, or --engine split",
-        cap(1),
         place + 1,
         course.len(),
-        cap(growth as u64)
+        Bytes(cap.0.saturating_mul(growth as u64))
     ))
 }
 

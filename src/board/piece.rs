@@ -38,17 +38,18 @@ impl Piece {
 
     /// The same on a torus, where a line that leaves by one edge comes back by the opposite one.
     pub(crate) fn attacks_on_torus(self, shape: Shape, from: Square, to: Square) -> bool {
-        let up = (to.row + shape.rows - from.row) % shape.rows;
-        let right = (to.column + shape.columns - from.column) % shape.columns;
-        let leaps = |rows: u32, columns: u32| {
-            let is = |offset: u32, step: u32, side: u32| {
+        let (height, width) = (u64::from(shape.rows), u64::from(shape.columns));
+        let up = (u64::from(to.row) + height - u64::from(from.row)) % height;
+        let right = (u64::from(to.column) + width - u64::from(from.column)) % width;
+        let leaps = |rows: u64, columns: u64| {
+            let is = |offset: u64, step: u64, side: u64| {
                 offset == step % side || (offset + step).is_multiple_of(side)
             };
-            is(up, rows, shape.rows) && is(right, columns, shape.columns)
+            is(up, rows, height) && is(right, columns, width)
         };
         let straight = up == 0 || right == 0;
         // A diagonal winds round until it has met every square with up = ±right modulo the sides' gcd.
-        let period = num_integer::gcd(shape.rows, shape.columns);
+        let period = num_integer::gcd(height, width);
         let diagonal = up % period == right % period || (up + right).is_multiple_of(period);
         let knight = leaps(1, 2) || leaps(2, 1);
         from != to

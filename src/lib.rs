@@ -14,8 +14,6 @@
 //! A [`Runner`] adds control of threads and memory, progress, cancellation and checkpoints. To count
 //! something of your own, implement [`Plan`].
 
-#![allow(dead_code, unused_imports)]
-
 mod board;
 pub mod check;
 #[doc(hidden)]
@@ -30,7 +28,6 @@ mod queens;
 mod run;
 pub mod solve;
 mod tours;
-#[allow(unsafe_code)]
 mod vector;
 
 pub use board::{Piece, Placement, Shape, Square, Symmetry, Tour};

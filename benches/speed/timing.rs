@@ -20,7 +20,6 @@ pub fn run(program: &Path, arguments: &str) -> (String, Timing) {
     let start = Instant::now();
     let mut command = Command::new(program);
     command.args(arguments.split_whitespace()).stdout(Stdio::piped()).stderr(Stdio::null());
-    #[expect(clippy::zombie_processes, reason = "wait4 waits")]
     let mut child = command.spawn().expect("the program starts");
     let printed = read_to_string(child.stdout.take().unwrap()).unwrap();
     let ended = child.wait4().unwrap();

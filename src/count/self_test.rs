@@ -1,7 +1,7 @@
 //! A known-answer test, which each rank passes before it is trusted with a long count.
 
 use super::{Amount, Count, Engine, PawnDiagrams, Placements, Tours};
-use crate::board::{Piece, Shape};
+use crate::board::Shape;
 use crate::error::{Error, Result};
 use crate::known;
 use crate::run::Runner;

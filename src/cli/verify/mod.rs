@@ -71,8 +71,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         (None, named) => named.iter().map(|sequence| ladders::of_sequence(sequence)).collect(),
     };
 
-    let options =
-        RunOptions { quiet: args.quiet, resources: args.resources.clone(), ..RunOptions::default() };
+    let options = RunOptions { quiet: args.quiet, resources: args.resources, ..RunOptions::default() };
     let mut launcher = Launcher::start(&options)?;
     let (threads, memory) = (launcher.threads(), launcher.memory());
     let compute = |count: &Count, limit: Duration| {

@@ -29,10 +29,10 @@ pub(super) fn judge(position: Position) -> Result<Verdict> {
     let side = |letters: &[Option<u8>]| {
         let pawns =
             position.men.iter().filter(|man| letters.contains(&man.letter.map(|letter| letter.get())));
-        let side = Placement::new(shape, Piece::Queen, Vec::new(), pawns.map(|man| man.square).collect());
-        require_distinct(&side).map(|()| side)
+        Placement::new(shape, Piece::Queen, Vec::new(), pawns.map(|man| man.square).collect())
     };
-    let (white, black) = (side(&[None, Some(b'P')])?, side(&[Some(b'p')])?);
+    require_distinct(&side(&[None, Some(b'P'), Some(b'p')]))?;
+    let (white, black) = (side(&[None, Some(b'P')]), side(&[Some(b'p')]));
 
     let mut findings = vec![find(&white, Symmetry::Identity)?];
     if !black.pawns.is_empty() {

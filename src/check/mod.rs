@@ -19,7 +19,7 @@ mod tour;
 mod verdict;
 
 pub(crate) use attacks::{first_attack, knight_leaps};
-pub(crate) use read::MOST_BYTES;
+pub(crate) use read::{MOST_BYTES, decode};
 pub use verdict::Verdict;
 
 use crate::board::{Piece, Shape};

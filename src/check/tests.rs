@@ -53,6 +53,12 @@ fn queens_are_read_in_every_notation() {
         "['a1', 'b3', 'c5', 'd2', 'e4']",
         "Solution: a1 b3 c5\nd2 e4",
         "My five queens\n\na1 b3 c5 d2 e4\n# found by search",
+        "a1, b3, c5, d2 and e4",
+        "From a1 on:\na1 b3 c5 d2 e4",
+        "[ ][ ][Q][ ][ ]\n[ ][ ][ ][ ][Q]\n[ ][Q][ ][ ][ ]\n[ ][ ][ ][Q][ ]\n[Q][ ][ ][ ][ ]",
+        "[.] [.] [Q] [.] [.]\n[.] [.] [.] [.] [Q]\n[.] [Q] [.] [.] [.]\n[.] [.] [.] [Q] [.]\n[Q] [.] [.] [.] [.]",
+        "■□Q□■\n□■□■Q\n■Q■□■\n□■□Q□\nQ□■□■",
+        "..Q..\n\n....Q\n\n.Q...\n\n...Q.\n\nQ....",
         "1 3 5 2 4",
         "0,2,4,1,3",
         "1-3-5-2-4",
@@ -76,6 +82,7 @@ fn queens_are_read_in_every_notation() {
         "..#..\n....#\n.#...\n...#.\n#....",
         "x x Q x x\nx x x x Q\nx Q x x x\nx x x Q x\nQ x x x x",
         "[\"..Q..\",\"....Q\",\".Q...\",\"...Q.\",\"Q....\"]",
+        ",a,b,c,d,e\n5,,,Q,,\n4,,,,,Q\n3,,Q,,,\n2,,,,Q,\n1,Q,,,,",
         ",,Q,,\n,,,,Q\n,Q,,,\n,,,Q,\nQ,,,,",
         "+-+-+-+-+-+\n| | |Q| | |\n+-+-+-+-+-+\n| | | | |Q|\n| |Q| | | |\n| | | |Q| |\n|Q| | | | |\n-----------",
         "  a b c d e\n5 . . Q . . 5\n4 . . . . Q 4\n3 . Q . . . 3\n2 . . . Q . 2\n1 Q . . . . 1\n  a b c d e",
@@ -90,7 +97,11 @@ fn queens_are_read_in_every_notation() {
     ];
     assert_all_read_as(&queens(), "a1 b3 c5 d2 e4", &texts);
     assert_all_read_as(&queens(), "a1", &["1", "0", "Q", "a1", "[[1]]"]);
-    assert_all_read_as(&queens().amount(Amount::Any), "a2", &["[[True, False], [False, False]]", "Q-\n--"]);
+    assert_all_read_as(
+        &queens().amount(Amount::Any),
+        "a2",
+        &["[[True, False], [False, False]]", "[['Q', None], [None, None]]", "Q-\n--"],
+    );
 }
 
 #[test]
@@ -102,6 +113,10 @@ fn tours_are_read_in_every_notation() {
         "board = [\n  [0, 3, 6, 9],\n  [11, 8, 1, 4],\n  [2, 5, 10, 7],\n]",
         "[1, 4, 7, 10]\n[12, 9, 2, 5]\n[3, 6, 11, 8]",
         "[[ 1  4  7 10]\n [12  9  2  5]\n [ 3  6 11  8]]",
+        "3 1 4 7 10\n2 12 9 2 5\n1 3 6 11 8",
+        "A tour that starts on a3\n1 4 7 10\n12 9 2 5\n3 6 11 8",
+        "a3-c2 c2-a1 a1-b3 b3-d2 d2-b1 b1-c3 c3-d1 d1-b2 b2-d3 d3-c1 c1-a2",
+        "(2,0)->(1,2)->(0,0)->(2,1)->(1,3)->(0,1)->(2,2)->(0,3)->(1,1)->(2,3)->(0,2)->(1,0)",
         "A3-C2-A1-B3-D2-B1-C3-D1-B2-D3-C1-A2",
         "1.Na3 2.Nc2 3.Na1 4.Nb3 5.Nd2 6.Nb1 7.Nc3 8.Nd1 9.Nb2 10.Nd3 11.Nc1 12.Na2",
         "a3 → c2 → a1 → b3 → d2 → b1\nc3 → d1 → b2 → d3 → c1 → a2",
@@ -187,6 +202,46 @@ fn doubtful_and_broken_texts_are_refused() {
             ("1 4 7 10 12 9 2 5 3 6 11 8", "refused: one list of numbers could be"),
             ("1 4 7 10\n12 9 2\n3 6 11 8", "refused: line 2 of the grid has 3 numbers"),
             ("a1 zzzzz99999", "refused: a tour may have up to"),
+        ],
+    );
+}
+
+/// Each of these would get a verdict on something other than what its writer meant.
+#[test]
+fn nothing_is_dropped_or_run_together() {
+    assert_outcomes(
+        &queens(),
+        &[
+            ("a2 b4 c1 d3\nand one more on a1", "refused: the line \"and one more on a1\" has squares"),
+            ("Queen at d4\na2 b4 c1 d3", "refused: the line"),
+            ("1Q2/3Q/Q3/2Q1 a1", "refused: \"a1\" stands beside a FEN"),
+            ("a1 1Q2/3Q/Q3/2Q1", "refused: \"a1\" stands beside a FEN"),
+            (".Q..\n...Q\nQ.X.\n..Q.", "refused: X could be"),
+            (".Q..\n...Q\nQ..z", "refused: 'z' is neither"),
+            ("4\n1 3 0 2", "refused: the 4 on the first line could be"),
+            ("4\n2\n4\n1\n3", "refused: the 4 on the first line could be"),
+            ("\tQ\t\t\n\t\t\tQ\nQ\t\t\t\n\t\tQ\t", "refused: this board shows no empty square"),
+            ("  a b c d\n4   Q\n3       Q\n2 Q\n1     Q", "refused: the board names 4 files"),
+            (".Q.....QQ.....Q.", "refused: this could be one rank"),
+            (".Q..\n...Q\nQ...\n..Q.\n\n..Q.\nQ...\n...Q\n.Q..", "refused: this holds several"),
+            ("[[[0,1],[0,0]],[[1,0],[0,0]]]", "refused: this holds several"),
+            (
+                r#"[[".Q..","...Q","Q...","..Q."],["..Q.","Q...","...Q",".Q.."]]"#,
+                "refused: this holds several",
+            ),
+            (r#"{"squares":[]}"#, "refused: there is no solution here"),
+            ("/", "refused: rank 2 of the FEN is missing"),
+        ],
+    );
+    let grid = "1 4 7 10\n12 9 2 5\n3 6 11 8\n";
+    assert_outcomes(&Checker::tour(), &[(&format!("{grid}\n{grid}"), "refused: this holds several")]);
+    assert_outcomes(
+        &Checker::pawn_diagram(),
+        &[
+            ("White pawns: a2 b2\nBlack pawns: a7 b7 a6", "refused: the line"),
+            ("Black: a7 b7 a6", "refused: a list of squares is White's"),
+            ("Pa2 pa7 pb7 pa6", "refused: a list of squares is White's"),
+            ("♙a4 ♟a4", "invalid: a4 is used twice"),
         ],
     );
 }

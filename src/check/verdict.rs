@@ -80,6 +80,13 @@ impl Verdict {
     /// Draws what was read, with the attack, the bad move or the overfull bucket in red.
     ///
     /// Writes nothing for a fault that has no picture, such as a square off the board.
+    ///
+    /// ```
+    /// let mut picture = Vec::new();
+    /// bezzel::check::Checker::pawn_diagram().check("a2 b2 a3")?.write_svg(&mut picture)?;
+    /// assert!(picture.ends_with(b"</svg>\n"));
+    /// # Ok::<(), bezzel::Error>(())
+    /// ```
     pub fn write_svg(&self, mut out: impl Write) -> Result<()> {
         self.figure().map_or(Ok(()), |figure| draw::marked(figure, &self.marks, &mut out))
     }
@@ -107,6 +114,6 @@ pub(super) fn listed(items: &[impl ToString]) -> String {
     }
 }
 
-pub(crate) fn counted(number: usize, noun: &str) -> String {
+pub(super) fn counted(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

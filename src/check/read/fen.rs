@@ -3,7 +3,8 @@
 use std::num::NonZeroU8;
 
 use super::table::Table;
-use super::{Man, Position, push, several};
+use super::words::is_prose;
+use super::{Man, Position, push, quoted, several};
 use crate::board::{Shape, Square};
 use crate::error::{Error, Result, refuse};
 
@@ -13,10 +14,15 @@ pub(super) fn field<'t>(table: &Table<'t>) -> Result<Option<&'t str>> {
     if !table.rows[0].contains('/') || table.rows.get(1).is_some_and(|row| !row.contains('/')) {
         return Ok(None);
     }
-    let mut fields = table.words().filter(|word| word.contains('/'));
-    match (fields.next(), fields.next()) {
-        (_, Some(second)) if second.len() > 1 => Err(several()),
-        (field, _) => Ok(field),
+    if table.words().filter(|word| word.contains('/')).nth(1).is_some_and(|second| second.len() > 1) {
+        return Err(several());
+    }
+    let mut words = table.words().skip_while(|word| is_prose(word));
+    let (Some(field), next) = (words.next(), words.next()) else { return Ok(None) };
+    let is_turn = |word: &&str| matches!(*word, "w" | "b" | "W" | "B" | "-");
+    match if field.contains('/') { next.filter(|word| !is_turn(word)) } else { Some(field) } {
+        Some(stray) => refuse!("{} stands beside a FEN, and is no part of it; take it out", quoted(stray)),
+        None => Ok(Some(field)),
     }
 }
 
@@ -26,6 +32,9 @@ pub(super) fn read(field: &str) -> Result<Position> {
     for (rank, row) in field.split('/').zip((0..rows).rev()) {
         let width = read_rank(rank, row, &mut men)
             .map_err(|error| error.at(format_args!("rank {} of the FEN", row + 1)))?;
+        if width == 0 {
+            refuse!("rank {} of the FEN is missing; write an empty rank as its number of squares", row + 1);
+        }
         let top = *columns.get_or_insert(width);
         if width != top {
             refuse!("rank {} of the FEN has {width} squares, and rank {rows} has {top}", row + 1);

@@ -1,6 +1,7 @@
 //! Turns a text into men on squares. Each notation has a file; this one tells them apart.
 
 mod cells;
+mod encoding;
 mod fen;
 mod json;
 mod names;
@@ -8,13 +9,13 @@ mod numbers;
 mod table;
 mod words;
 
-use std::borrow::Cow;
 use std::num::NonZeroU8;
 
 use super::Goal;
 use crate::board::{Shape, Square};
 use crate::draw::letter;
 use crate::error::{Error, Result, refuse};
+pub(crate) use encoding::decode;
 use table::Table;
 
 pub(crate) const MOST_BYTES: usize = 512 << 20;
@@ -80,10 +81,14 @@ pub(super) fn admit(shape: Shape) -> Result<()> {
 /// Adds one more square, number or line to a list of them, within the limit.
 fn push<T>(list: &mut Vec<T>, item: T) -> Result<()> {
     if list.len() > MOST_SQUARES {
-        refuse!("a solution to check has up to {MOST_SQUARES} squares, and this text has more");
+        return Err(too_many_squares());
     }
     list.push(item);
     Ok(())
+}
+
+fn too_many_squares() -> Error {
+    Error::usage(format!("a solution to check has up to {MOST_SQUARES} squares, and this text has more"))
 }
 
 pub(super) fn read(bytes: &[u8], goal: Goal, size: Option<Shape>) -> Result<Position> {
@@ -100,10 +105,12 @@ pub(super) fn read(bytes: &[u8], goal: Goal, size: Option<Shape>) -> Result<Posi
         Some(object) => json::read(object, goal, size)?,
         None => plain(text, goal, size)?,
     };
-    if goal == Goal::Tour && position.men.is_empty() {
-        refuse!("the tour has no squares");
+    let shape = agreed(position.shape, size)?;
+    match goal {
+        Goal::Tour if position.men.is_empty() => refuse!("the tour has no squares"),
+        Goal::Pieces(_) if position.men.is_empty() && shape.is_none() => Err(nothing()),
+        _ => Ok(Position { shape, ..position }),
     }
-    Ok(Position { shape: agreed(position.shape, size)?, ..position })
 }
 
 fn agreed(written: Option<Shape>, size: Option<Shape>) -> Result<Option<Shape>> {
@@ -119,7 +126,7 @@ fn agreed(written: Option<Shape>, size: Option<Shape>) -> Result<Option<Shape>> 
 fn plain(text: &str, goal: Goal, size: Option<Shape>) -> Result<Position> {
     let table = Table::new(text)?;
     if table.rows.is_empty() {
-        refuse!("there is no solution here to check");
+        return Err(nothing());
     }
     let board = match fen::field(&table)? {
         Some(field) => Some(fen::read(field)?),
@@ -154,18 +161,6 @@ fn one_rank_fen(table: &Table, goal: Goal, size: Option<Shape>) -> Result<Option
     }
 }
 
-/// Windows saves UTF-16 with a byte order mark. Other bytes that are not UTF-8 can only be in a title.
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let (rest, unit): (_, fn([u8; 2]) -> u16) = match bytes {
-        [0xff, 0xfe, rest @ ..] => (rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => (rest, u16::from_be_bytes),
-        _ if bytes.contains(&0) => refuse!("this is not text; save it as UTF-8"),
-        _ => return Ok(String::from_utf8_lossy(bytes)),
-    };
-    let chars = char::decode_utf16(rest.as_chunks().0.iter().map(|&pair| unit(pair)));
-    Ok(chars.map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect())
-}
-
 /// A bracket left open is the sign of a file cut short. One that is only closed is a list's `1)`.
 fn require_sound_brackets(text: &str) -> Result<()> {
     let mut depth = 0usize;
@@ -183,6 +178,10 @@ fn require_sound_brackets(text: &str) -> Result<()> {
         refuse!("a bracket is never closed; the text may have been cut short");
     }
     Ok(())
+}
+
+fn nothing() -> Error {
+    Error::usage("there is no solution here to check")
 }
 
 fn several() -> Error {

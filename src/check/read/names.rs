@@ -3,14 +3,18 @@
 use std::num::NonZeroU8;
 
 use super::cells::figurine;
-use super::table::Table;
-use super::words::{bare, items, number};
+use super::table::{Table, is_comment};
+use super::words::{bare, is_square, items, number};
 use super::{Goal, Man, Position, push, quoted, several};
 use crate::board::{Piece, Shape, Square};
 use crate::error::{Result, refuse};
 
 pub(super) fn read(table: &Table, goal: Goal, size: Option<Shape>) -> Result<Position> {
-    let words = table.rows.iter().flat_map(|row| items(row));
+    require_no_squares_aside(table)?;
+    let words = table.rows.iter().flat_map(|row| items(row)).filter(|&word| word != "and");
+    if goal == Goal::PawnDiagram && hints_at_black(table) {
+        refuse!("a list of squares is White's, and this may be Black's; give a FEN, with p for a black pawn");
+    }
     // Up to the z-file no name has two letters, so the first of two must be a piece's.
     let fits_the_alphabet =
         |word| man(bare(word), true).is_ok_and(|man| man.square.row.max(man.square.column) < 26);
@@ -26,8 +30,41 @@ pub(super) fn read(table: &Table, goal: Goal, size: Option<Shape>) -> Result<Pos
             None => push(&mut men, man(bare(word), is_narrow)?)?,
         }
     }
+    // A tour may be written move by move: a1-b3 b3-c5.
+    let (_, links) = men.split_at(men.len().min(1));
+    if goal == Goal::Tour
+        && men.len() > 2
+        && men.len().is_multiple_of(2)
+        && links.as_chunks().0.iter().all(|[end, start]| end.square == start.square)
+    {
+        men = men[..1].iter().chain(links.iter().step_by(2)).copied().collect();
+    }
     let position = Position::new(None, men);
     if has_one_on_each_line(table, &position, goal) { Err(several()) } else { Ok(position) }
+}
+
+/// A line of words is dropped as a title, but its squares may be meant as part of the list.
+fn require_no_squares_aside(table: &Table) -> Result<()> {
+    let lines = table.margins.iter().flat_map(|margin| margin.split(['\n', '\r'])).map(str::trim);
+    match lines
+        .filter(|line| !is_comment(line) && !line.ends_with(':'))
+        .find(|line| items(line).any(is_square))
+    {
+        Some(line) => refuse!(
+            "the line {} has squares among other words; leave only the squares, or start it with #",
+            quoted(line)
+        ),
+        None => Ok(()),
+    }
+}
+
+/// By a title, or by a small p as in a FEN.
+fn hints_at_black(table: &Table) -> bool {
+    let is_black_pawn = |word: &str| bare(word).strip_prefix('p').is_some_and(is_square);
+    let lines =
+        table.margins.iter().flat_map(|margin| margin.lines()).filter(|line| !is_comment(line.trim()));
+    lines.flat_map(items).any(|word| word.to_ascii_lowercase().starts_with("black"))
+        || table.rows.iter().flat_map(|row| items(row)).any(is_black_pawn)
 }
 
 fn move_number(word: &str) -> Option<u32> {
@@ -55,7 +92,14 @@ fn has_one_on_each_line(table: &Table, position: &Position, goal: Goal) -> bool 
     let whole = match goal {
         Goal::Tour => bounds.area(),
         Goal::Pieces(Piece::Queen | Piece::Superqueen | Piece::Rook) => bounds.short_side().into(),
-        _ => return false,
+        // Any number of these is a solution, but the first two of a list mostly start alike.
+        _ => {
+            let mut starts = table.filled().map(|row| items(row).next().filter(|&word| is_square(word)));
+            let first = starts.next().flatten();
+            return first.is_some()
+                && first == starts.next().flatten()
+                && table.filled().take(2).any(|row| items(row).nth(1).is_some());
+        }
     };
     table.filled().nth(1).is_some()
         && whole > 2

@@ -2,7 +2,7 @@
 
 use super::table::{Table, without_ranks};
 use super::words::{is_link, items, number, words};
-use super::{Goal, Man, Position, push, quoted, several};
+use super::{Goal, Man, Position, nothing, push, quoted, several};
 use crate::board::{Shape, Square};
 use crate::error::{Error, Result, refuse};
 
@@ -18,11 +18,19 @@ struct Numbers {
 
 pub(super) fn read(table: &Table, goal: Goal, size: Option<Shape>) -> Result<Position> {
     let rows: Vec<_> = table.filled().collect();
-    let unlabelled = table.has_heading.then(|| without_ranks(&rows)).flatten();
-    let numbers = Numbers::new(unlabelled.as_deref().unwrap_or(&rows), goal)?;
+    let has_heading = table.heading.is_some();
+    // No tour has steps in turn down one file, so those are rank numbers if the rest is a whole grid.
+    let may_have_ranks = has_heading || goal == Goal::Tour && rows.len() > 2;
+    let unlabelled =
+        may_have_ranks.then(|| without_ranks(&rows)).flatten().map(|rows| Numbers::new(&rows, goal));
+    let numbers = match unlabelled {
+        Some(numbers) if has_heading => numbers?,
+        Some(Ok(numbers)) if numbers.width > 1 && numbers.run_through() => numbers,
+        _ => Numbers::new(&rows, goal)?,
+    };
     match goal {
         Goal::Pieces(_) => numbers.pieces(size),
-        Goal::Tour => numbers.tour(size, table.has_heading),
+        Goal::Tour => numbers.tour(size, has_heading),
         Goal::PawnDiagram => {
             refuse!("numbers do not say where pawns stand; give squares as in a2 b2 a3, or a FEN")
         }
@@ -57,7 +65,7 @@ impl Numbers {
             }
         }
         match rows.first().and_then(|row| items(row).next()) {
-            None => refuse!("there is no solution here to check"),
+            None => Err(nothing()),
             // Up to nine rows are often written as one word: 15863724.
             Some(word)
                 if numbers.values.len() == 1 && goal != Goal::Tour && (4..=9).contains(&word.len()) =>
@@ -96,6 +104,13 @@ impl Numbers {
         if self.largest() == 1 && count > 4 && ones * ones == count {
             refuse!(
                 "these could be each column's row, or a board of 0 and 1; put each rank on a line of its own"
+            );
+        }
+        let may_be_the_size = self.values[0] as usize == count - 1 && self.largest() == count - 1;
+        if self.width == 1 && count > 2 && may_be_the_size && (size.is_none() || self.ragged.is_some()) {
+            refuse!(
+                "the {} on the first line could be the size, or the first column's row; put the rows alone on one line",
+                count - 1
             );
         }
         match self.is_two_wide() {
@@ -154,6 +169,13 @@ impl Numbers {
 
     fn grid(&self, shape: Shape) -> Result<Position> {
         let (base, count) = (self.base(), self.values.len());
+        let span = self.largest() + 1 - base as usize;
+        if (self.width + 1..count).contains(&span)
+            && span.is_multiple_of(self.width)
+            && count.is_multiple_of(span)
+        {
+            return Err(several());
+        }
         let mut path: Vec<Option<Square>> = vec![None; count];
         let ranks = self.values.chunks(self.width).rev();
         for (&value, square) in ranks.flatten().zip(shape.squares()) {

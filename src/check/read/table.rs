@@ -1,7 +1,7 @@
 //! Finds the rows of a text, and drops what is around them: titles, comments, frames and file letters.
 
 use super::words::{self, is_prose, is_square, number, words};
-use super::{cells, push};
+use super::{cells, push, several};
 use crate::board::file_name;
 use crate::error::Result;
 
@@ -11,14 +11,17 @@ const LONGEST_TITLE: usize = 200;
 pub(super) struct Table<'t> {
     /// The lines, or what is inside each innermost pair of brackets.
     pub rows: Vec<&'t str>,
-    /// Whether the columns had letters or numbers above or below them.
-    pub has_heading: bool,
+    /// The number of columns, if they had letters or numbers above or below them.
+    pub heading: Option<usize>,
+    /// What was dropped before and after the rows.
+    pub margins: [&'t str; 2],
+    text: &'t str,
 }
 
 impl<'t> Table<'t> {
-    pub fn new(text: &'t str) -> Result<Self> {
-        let text = without_titles(text);
-        let groups = bracketed(text)?;
+    pub fn new(whole: &'t str) -> Result<Self> {
+        let text = without_titles(whole);
+        let groups = if has_boxed_squares(text) { Vec::new() } else { bracketed(text)? };
         let mut rows = if groups.len() > 1 { groups } else { lines(groups.first().unwrap_or(&text))? };
         // A line of dashes is an empty rank where dashes are squares, and otherwise a rule.
         let dashes_are_squares = rows.iter().any(|row| !is_rule(row) && row.contains(['-', '_']));
@@ -28,8 +31,14 @@ impl<'t> Table<'t> {
             }
             is_rule => !is_rule,
         });
-        let mut table = Self { rows, has_heading: false };
+        let start = offset(whole, text);
+        let margins = [&whole[..start], &whole[start + text.len()..]];
+        let mut table = Self { rows, heading: None, margins, text };
         table.drop_headings();
+        // File letters that are left belong to another board.
+        if table.heading.is_some() && table.rows.iter().any(|row| is_file_letters(row)) {
+            return Err(several());
+        }
         Ok(table)
     }
 
@@ -42,18 +51,43 @@ impl<'t> Table<'t> {
         self.rows.iter().copied().filter(|row| words::items(row).next().is_some())
     }
 
+    /// Whether blank lines or outer brackets part the rows into equal blocks, as they do a list of boards.
+    pub fn is_in_blocks(&self) -> bool {
+        let is_break = |pair: &[&str]| {
+            let gap = &self.text[offset(self.text, pair[0]) + pair[0].len()..offset(self.text, pair[1])];
+            let mut whole_lines = gap.split_inclusive('\n').skip(1).filter(|line| line.ends_with('\n'));
+            gap.matches([']', ')', '}']).nth(1).is_some() || whole_lines.any(|line| line.trim().is_empty())
+        };
+        let height = 1 + self.rows.windows(2).take_while(|pair| !is_break(pair)).count();
+        (2..self.rows.len()).contains(&height)
+            && self.rows.len().is_multiple_of(height)
+            && self.rows.windows(2).zip(1..).all(|(pair, row)| is_break(pair) == (row % height == 0))
+    }
+
     fn drop_headings(&mut self) {
+        let width = |line: &str| if is_run_of_files(line) { line.len() } else { words(line).count() };
         if self.rows.len() > 1 && self.rows.last().is_some_and(|row| is_file_letters(row)) {
-            self.rows.pop();
-            self.has_heading = true;
+            self.heading = self.rows.pop().map(width);
         }
         if let [first, second, ..] = self.rows[..]
             && (is_file_letters(first) || is_column_numbers(first, second))
         {
-            self.rows.remove(0);
-            self.has_heading = true;
+            self.heading = Some(width(self.rows.remove(0)));
         }
     }
+}
+
+/// Where a part of a text starts.
+fn offset(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// Whether the text starts like `[ ][Q]`, with a pair of brackets for each square and not for each rank.
+fn has_boxed_squares(text: &str) -> bool {
+    let boxes = text.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    boxes.is_some_and(|(inside, rest)| {
+        inside.trim().chars().nth(1).is_none() && rest.trim_start_matches(' ').starts_with('[')
+    })
 }
 
 /// The rows without the rank numbers at their sides, top rank first, if they have such numbers.
@@ -69,6 +103,8 @@ pub(super) fn without_ranks<'t>(rows: &[&'t str]) -> Option<Vec<&'t str>> {
     let inner = |row: &&'t str| {
         let label = words(row).next()?;
         let rest = row.split_once(label)?.1;
+        // In a spreadsheet the label has a field of its own.
+        let rest = rest.strip_prefix([',', ';']).unwrap_or(rest);
         Some(if on_both_sides { rest.rsplit_once(label)?.0 } else { rest })
     };
     let mut rows: Vec<_> = rows.iter().map(inner).collect::<Option<_>>()?;
@@ -137,8 +173,9 @@ fn without_name(text: &str) -> &str {
 /// What is inside each innermost pair of brackets; or nothing, if data stands outside them too.
 fn bracketed(text: &str) -> Result<Vec<&str>> {
     let (mut groups, mut start, mut is_open) = (Vec::new(), 0, false);
-    let is_syntax =
-        |between: &str| lines(between).is_ok_and(|lines| lines.into_iter().flat_map(words).all(is_prose));
+    let is_syntax = |between: &str| {
+        lines(between).is_ok_and(|lines| lines.into_iter().flat_map(words::items).all(is_prose))
+    };
     for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| b"[({])}".contains(byte)) {
         let (between, opens) = (&text[start..at], b"[({".contains(&byte));
         if is_open && !opens {
@@ -158,8 +195,11 @@ fn is_rule(line: &str) -> bool {
 
 fn is_file_letters(line: &str) -> bool {
     let is_file = |(word, column): (&str, u32)| word.eq_ignore_ascii_case(&file_name(column).to_string());
-    let is_run = line.len() > 2 && "abcdefghijklmnopqrstuvwxyz".starts_with(line);
-    is_run || words(line).next().is_some() && words(line).zip(0..).all(is_file)
+    is_run_of_files(line) || words(line).next().is_some() && words(line).zip(0..).all(is_file)
+}
+
+fn is_run_of_files(line: &str) -> bool {
+    line.len() > 2 && "abcdefghijklmnopqrstuvwxyz".starts_with(line)
 }
 
 /// Columns numbered from 0 or 1, over a row that has a label of its own or holds no numbers.

@@ -38,8 +38,10 @@ pub(super) fn number(word: &str) -> Option<u32> {
     is_whole.then(|| digits.parse().ok())?
 }
 
+/// A program's word for a square that is taken, or empty.
 pub(super) fn truth(word: &str) -> Option<bool> {
-    [false, true].into_iter().find(|&truth| word.eq_ignore_ascii_case(if truth { "true" } else { "false" }))
+    let words = [("true", true), ("false", false), ("none", false), ("null", false)];
+    words.into_iter().find(|(name, _)| word.eq_ignore_ascii_case(name)).map(|(_, truth)| truth)
 }
 
 /// Takes off a move's number, as in `12.Nb3`, and a sentence's full stop.
@@ -59,5 +61,9 @@ pub(super) fn is_square(word: &str) -> bool {
 pub(super) fn is_prose(word: &str) -> bool {
     let has_letters = word.chars().filter(|c| c.is_alphabetic()).nth(1).is_some();
     let starts_as_a_word = word.starts_with(char::is_alphabetic) && !word.contains('/');
-    has_letters && starts_as_a_word && !is_square(word) && truth(word).is_none() && !cells::are_cells(word)
+    has_letters
+        && starts_as_a_word
+        && !is_square(word)
+        && truth(word).is_none()
+        && !cells::is_nearly_a_rank(word)
 }

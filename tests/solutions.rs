@@ -113,9 +113,14 @@ const PIECES: [(Piece, &str); 6] = [
 fn solved(board: Board, solver: PlacementSolver) -> Option<Men> {
     match solver.solve() {
         Ok(found) => Some(board.assert_peaceful(&draw::to_string(&found, Format::Squares).unwrap())),
-        Err(error) if error.kind() == ErrorKind::Failed => None,
+        Err(error) if error.kind() == ErrorKind::Failed && is_proof(&error.to_string()) => None,
         Err(error) => panic!("{solver:?}: {error}"),
     }
+}
+
+/// A search that gave up fails too.
+fn is_proof(message: &str) -> bool {
+    message.starts_with("no solution")
 }
 
 fn piped(line: &str, input: &str) -> Ran {
@@ -244,10 +249,21 @@ fn random_instances_agree_with_their_counts() {
 
 #[test]
 fn the_integer_program_places_every_queen() {
-    for n in [1, 4, 5, 6, 7, 8] {
-        let line = stdout(&format!("solve queens {n} --method ilp --format squares"));
-        assert_eq!(Board::new("queens", n, n).assert_peaceful(&line).pieces.len(), n as usize);
+    let rectangles = (1..=12).flat_map(|rows| (1..=12).map(move |columns| (rows, columns)));
+    for (rows, columns) in
+        rectangles.chain((13..=22).chain([27, 30]).map(|n| (n, n))).chain([(10, 40), (40, 9)])
+    {
+        let count = Placements::new(Piece::Queen, Shape::new(rows, columns));
+        let solver = PlacementSolver::new(count).method(PlacementMethod::Ilp);
+        let placed = solved(Board::new("queens", rows, columns), solver).map(|men| men.pieces.len() as u32);
+        let exists = rows != columns || !matches!(rows, 2 | 3);
+        assert_eq!(placed, exists.then_some(rows.min(columns)), "{rows}x{columns}");
     }
+    for (name, most) in [("superqueens", 6), ("kings", 16), ("knights", 32), ("bishops", 14), ("rooks", 8)] {
+        let line = stdout(&format!("solve {name} 8 --method ilp --pieces max --format squares"));
+        assert_eq!(Board::new(name, 8, 8).assert_peaceful(&line).pieces.len(), most, "{name}");
+    }
+    assert_refused("solve queens 33 --method ilp", "--format lp");
 }
 
 #[test]
@@ -284,6 +300,8 @@ fn no_solution_exits_1_with_the_reason() {
         ("solve queens 3 --method staircase", "2x2 and 3x3"),
         ("solve queens 3 --method ilp", "the most that fit is 2"),
         ("solve queens 8 --fixed a1,c3", "a1 and c3 attack"),
+        ("solve queens 30 --pawns 1 --fixed a1,a2", "a1 and a2 attack"),
+        ("solve superqueens 30 --pawns 1 --fixed a1,b3", "a1 and b3 attack"),
         ("solve queens 6 --fixed a1", "a full search"),
         ("solve queens 1000 --torus", "Pólya"),
         ("solve kings 8 --pieces 17", "the most that fit is 16"),
@@ -384,6 +402,24 @@ fn check_finds_the_symmetric_solutions_that_the_counts_promise() {
     assert_eq!(classes(symmetries(Checker::pieces(Piece::Queen), "list queens 5"), 8), 2);
     assert_eq!(classes(symmetries(Checker::tour(), "list tours 5 --undirected"), 8), 112);
     assert_eq!(classes(symmetries(Checker::tour(), "list tours 3x10 --closed"), 4), 6);
+}
+
+#[test]
+fn check_refuses_a_whole_list() {
+    for (noun, size, formats) in [
+        ("queens", "6", &["board", "squares", "rows", "fen", "json"][..]),
+        ("kings", "3", &["ascii", "squares"]),
+        ("tours", "3x4", &["board", "squares", "grid", "json"]),
+    ] {
+        for format in formats {
+            let ran =
+                piped(&format!("check {noun} -"), &stdout(&format!("list {noun} {size} --format {format}")));
+            assert!(
+                ran.code == Some(2) && ran.stderr.contains("several solutions"),
+                "{noun} {format}: {ran:?}"
+            );
+        }
+    }
 }
 
 #[test]

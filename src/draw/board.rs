@@ -40,7 +40,7 @@ pub(crate) fn letter(piece: Piece) -> char {
     }
 }
 
-pub(crate) fn glyph(piece: Piece) -> char {
+fn glyph(piece: Piece) -> char {
     match piece {
         Piece::Queen | Piece::Superqueen => '♛',
         Piece::King => '♚',

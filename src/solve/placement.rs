@@ -10,7 +10,7 @@ use super::most;
 use crate::board::{Piece, Placement, Square, Symmetry};
 use crate::check::first_attack;
 use crate::count::{Amount, Placements};
-use crate::error::{Error, Result, refuse};
+use crate::error::{Error, ErrorKind, Result, refuse};
 use crate::graph;
 use crate::queens::construct::{self, EXHAUSTED, Outcome, Staircase};
 
@@ -94,17 +94,15 @@ impl PlacementSolver {
     /// A solution, checked.
     ///
     /// # Errors
-    /// [`Failed`](crate::ErrorKind::Failed) only when it is proved that there is none, and
-    /// [`Stopped`](crate::ErrorKind::Stopped) when the search gave up.
+    /// [`Failed`](crate::ErrorKind::Failed) when none was found. The message starts with "no solution" only
+    /// if that is proved, and otherwise says that the search gave up.
     pub fn solve(&self) -> Result<Placement> {
         let count = &self.count;
         self.validate()?;
         if count.shape.long_side() > LONGEST_SIDE {
             refuse!("only the staircase goes past sides of {LONGEST_SIDE}");
         }
-        if let (0, Some((first, second))) =
-            (count.pawns, first_attack(&self.on(count.fixed.clone()), count.torus))
-        {
+        if let Some((first, second)) = self.clash_of_fixed() {
             return Err(none(&format!(
                 "the fixed {}s on {first} and {second} attack each other",
                 count.piece.name()
@@ -114,7 +112,7 @@ impl PlacementSolver {
             return Err(none("more squares are fixed than there are pieces"));
         }
         let placement = match self.method {
-            Some(PlacementMethod::Ilp) => self.trimmed(graph::solve_program(count)?)?,
+            Some(PlacementMethod::Ilp) => self.trimmed(self.by_program()?)?,
             _ if self.climbs_stairs() => self.trimmed(self.stairs()?)?,
             _ if self.needs_listing() => self.first_listed()?,
             _ => self.search(&mut Rng::with_seed(self.seed.unwrap_or(0)))?,
@@ -148,6 +146,18 @@ impl PlacementSolver {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Two fixed pieces that attack each other, wherever any pawns may stand.
+    fn clash_of_fixed(&self) -> Option<(Square, Square)> {
+        // A pawn can stop neither a step nor a leap.
+        let moves: &[Piece] = match (self.count.pawns, self.count.piece) {
+            (0, piece) => &[piece],
+            (_, Piece::Superqueen) => &[Piece::King, Piece::Knight],
+            _ => &[Piece::King],
+        };
+        let fixed = |piece| Placement { piece, ..self.on(self.count.fixed.clone()) };
+        moves.iter().find_map(|&piece| first_attack(&fixed(piece), self.count.torus))
     }
 
     /// The number of pieces, or `None` for the most that fit, which is also a maximal placement.
@@ -186,6 +196,15 @@ impl PlacementSolver {
         }
     }
 
+    fn by_program(&self) -> Result<Placement> {
+        graph::solve_program(&self.count).map_err(|error| match error.kind() {
+            ErrorKind::Stopped => {
+                Error::failed(format!("{error}. This proves nothing: there may be a solution"))
+            }
+            _ => error,
+        })
+    }
+
     fn first_listed(&self) -> Result<Placement> {
         each_placement(&self.count, |placement| ControlFlow::Break(placement.clone()))?
             .ok_or_else(|| none(EXHAUSTED))
@@ -217,7 +236,7 @@ impl PlacementSolver {
             Some(Outcome::Impossible(_)) => None,
             Some(outcome) => Some(settled(outcome)?),
         };
-        self.trimmed(largest.map_or_else(|| graph::solve_program(count), Ok)?)
+        self.trimmed(largest.map_or_else(|| self.by_program(), Ok)?)
     }
 
     /// A largest placement of the empty board, if some image of its pattern suits this one.
@@ -294,8 +313,20 @@ fn settled(outcome: Outcome) -> Result<Placement> {
     match outcome {
         Outcome::Found(placement) => Ok(placement),
         Outcome::Impossible(reason) => Err(none(reason)),
-        Outcome::GaveUp => {
-            Err(Error::stopped("the search gave up, so there may still be a solution; try another --seed"))
-        }
+        Outcome::GaveUp => Err(Error::failed(
+            "the search gave up, which proves nothing: there may be a solution; try another --seed",
+        )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn giving_up_fails_without_claiming_a_proof() {
+        let error = settled(Outcome::GaveUp).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Failed);
+        assert!(error.to_string().starts_with("the search gave up, which proves nothing"));
     }
 }

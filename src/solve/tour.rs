@@ -18,6 +18,15 @@ const SEARCHED_IN_FULL: u64 = 30;
 const ORDERINGS: usize = 120;
 
 /// A way to find a tour.
+///
+/// ```
+/// use bezzel::solve::{TourMethod, TourSolver};
+/// use bezzel::{Shape, Tours};
+///
+/// let tour = TourSolver::new().method(TourMethod::Parberry).solve(&Tours::closed(Shape::square(16)))?;
+/// assert!(tour.is_closed());
+/// # Ok::<(), bezzel::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TourMethod {
@@ -35,6 +44,15 @@ pub enum TourMethod {
 }
 
 /// How Warnsdorff's rule chooses among squares with equally few onward moves.
+///
+/// ```
+/// use bezzel::solve::{Ties, TourMethod, TourSolver};
+/// use bezzel::{Shape, Tours};
+///
+/// let solver = TourSolver::new().method(TourMethod::Warnsdorff(Ties::Ordering("34261578".parse()?)));
+/// assert_eq!(solver.solve(&Tours::open(Shape::square(8)))?.squares().len(), 64);
+/// # Ok::<(), bezzel::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Ties {

@@ -39,7 +39,9 @@ pub(crate) fn tour(shape: Shape, start: Square, closed: bool, random: &mut Rng) 
     let Some((core, path)) =
         tries.find_map(|core| Some((core, core.attempt(shape, anchor, closed, random)?)))
     else {
-        return Err(Error::failed(format!("no tour of {shape} from {start} was found; try another --seed")));
+        return Err(Error::failed(format!(
+            "the search gave up, though {shape} has such a tour; try another --seed"
+        )));
     };
     let mut growth = Growth { shape, links: Links::new(shape), fillings: HashMap::default(), random };
     growth.links.toggle(path.iter().chain(closed.then(|| &path[0])).copied());

@@ -165,7 +165,7 @@ fn units_keep_their_numbers() {
 
 #[test]
 fn less_memory_gives_the_same_subtotals() {
-    let plan = planned("6x7", "open");
+    let plan = planned("7x7", "open");
     let all = 0..plan.units();
     // This is too little for the units to be built together.
     let least = plan.least_memory(1);

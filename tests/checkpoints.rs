@@ -304,6 +304,8 @@ fn a_false_record_with_a_valid_checksum_is_caught_and_redone() {
         "audited 1 of 1 units: 1 wrong\n",
         "--redo-host faulty",
     );
+    let (_, closed) = std::io::pipe().unwrap();
+    assert_eq!(common::finish(desk.command("audit j --sample all").stdout(closed)).code, Some(1));
     let sound = desk.json("audit j --host sound --sample all");
     assert!(sound["audited"] == desk.json("status a")["units"] && sound["wrong"][0].is_null());
     desk.expect("audit j --host nobody", 2, "", "no unit from \"nobody\"");

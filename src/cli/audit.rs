@@ -84,11 +84,11 @@ pub(super) fn run(args: Args) -> Result<()> {
     drop(shown);
 
     let Findings { audited, eligible, summed, wrong, .. } = &findings;
-    match wrong.len() {
-        _ if args.json => say!("{}", as_json(&findings, selection.seed))?,
-        0 => say!("audited {audited} of {eligible} units: all agree")?,
-        differing => say!("audited {audited} of {eligible} units: {differing} wrong")?,
-    }
+    let printed = match wrong.len() {
+        _ if args.json => say!("{}", as_json(&findings, selection.seed)),
+        0 => say!("audited {audited} of {eligible} units: all agree"),
+        differing => say!("audited {audited} of {eligible} units: {differing} wrong"),
+    };
     if !args.quiet && audited < eligible {
         note!("--seed {} draws the same units again", selection.seed);
     }
@@ -97,8 +97,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
     let hosts: BTreeSet<_> = wrong.iter().map(|(testimony, _)| &testimony.host).collect();
     let redo: String = hosts.iter().map(|host| format!(" --redo-host {}", quoted(host.as_ref()))).collect();
+    // A closed pipe must not make a failed audit exit 0.
     match wrong.is_empty() {
-        true => Ok(()),
+        true => printed,
         false => Err(Error::failed(format!(
             "the journal is wrong; on a sound machine, run `bezzel resume {}{redo}`",
             quoted(&args.file)

@@ -15,7 +15,6 @@ use std::thread;
 use std::time::Duration;
 
 pub(crate) use launch::{is_one_of_several, mpi_library};
-pub(crate) use seating::Seat;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

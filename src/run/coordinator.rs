@@ -33,14 +33,16 @@ pub(crate) struct Task<'a> {
 /// ledger and on the disk, and the workers have been told to leave.
 pub(crate) fn coordinate(task: Task, crew: &mut dyn Crew) -> Result<()> {
     let pending = task.share.clone().without(&task.ledger.done);
+    let to_count = bridged(task.plan, &pending);
     let workers = crew.members().len();
     let mut coordinator = Coordinator {
         run: task.ledger.run.saturating_add(1),
         elapsed_before: task.ledger.elapsed,
         units_before: task.share.len() - pending.len(),
         units_this_run: 0,
-        share_cost: cost_of(task.plan, task.share),
-        scheduler: Scheduler::new(task.plan, pending, crew.members()),
+        share_cost: cost_of(task.plan, &bridged(task.plan, task.share)),
+        surplus: to_count.clone().without(&pending),
+        scheduler: Scheduler::new(task.plan, to_count, crew.members()),
         ready: vec![true; workers],
         present: workers,
         task,
@@ -55,10 +57,25 @@ pub(crate) fn coordinate(task: Task, crew: &mut dyn Crew) -> Result<()> {
     if trusted { saved.and(dismissed).and(counted) } else { counted }
 }
 
+/// Some units, and the gaps between them within each block if the plan wants whole blocks.
+///
+/// A batch is one run of units. A stop or a shard can leave hundreds of runs in a block, and each would repeat
+/// its set-up. Counting across the gaps pays for that once.
+fn bridged(plan: &dyn Plan, units: &UnitSet) -> UnitSet {
+    let mut bridged = units.clone();
+    if plan.whole_blocks() {
+        let gaps = units.runs().zip(units.runs().skip(1)).map(|(before, after)| before.end..after.start);
+        bridged.extend(gaps.filter(|gap| plan.block(gap.end).start < gap.start));
+    }
+    bridged
+}
+
 struct Coordinator<'a, 'c> {
     task: Task<'a>,
     crew: &'c mut dyn Crew,
     scheduler: Scheduler<'a>,
+    /// The units that are counted only because they lie between others. Their subtotals are dropped.
+    surplus: UnitSet,
     /// Which workers have room for a batch.
     ready: Vec<bool>,
     /// How many workers have not left.
@@ -137,7 +154,7 @@ impl Coordinator<'_, '_> {
             run: self.run,
             elapsed_ms: self.elapsed().as_millis() as u64,
             time: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs(),
-            ..record
+            ..record.without(&self.surplus)
         };
         self.task.ledger.add(&record).map_err(Error::failed)?;
         self.units_this_run += record.subtotals.len() as u64;

@@ -62,7 +62,8 @@ pub trait Plan: Send + Sync {
     }
 
     /// Whether a part of a block takes most of the time of the whole, which is minutes at most. Then a
-    /// block is cut only when workers would otherwise have nothing to do.
+    /// block is cut only when workers would otherwise have nothing to do, and units that lie between those
+    /// that are wanted are counted along with them.
     fn whole_blocks(&self) -> bool {
         false
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::units::length;
+use super::units::{UnitSet, length};
 use super::{Subtotal, Unit, machine};
 use crate::error::Result;
 use crate::vector::Isa;
@@ -71,6 +71,18 @@ impl Record {
     /// The same record with no units.
     pub fn emptied(&self) -> Self {
         Self { units: Vec::new(), subtotals: Vec::new(), by: self.by.clone(), of: self.of.clone(), ..*self }
+    }
+
+    /// The same record without the subtotals that have any of these units.
+    pub fn without(self, units: &UnitSet) -> Self {
+        if !self.units.iter().any(|run| units.meets(run.clone())) {
+            return self;
+        }
+        let mut rest = self.emptied();
+        for (run, subtotal) in self.entries().filter(|(run, _)| !units.meets(run.clone())) {
+            rest.push(run, subtotal.clone());
+        }
+        rest
     }
 
     /// Why this cannot be a record of a plan with so many units, if it cannot.

@@ -141,11 +141,9 @@ impl Merger {
         let mut ledger = Ledger::default();
         let mut idle_records = HashSet::new();
         self.each_record(|record, _, _| {
-            let mut fresh = Record { run: 0, ..record.emptied() };
-            for (units, subtotal) in record.entries().filter(|(units, _)| !ledger.done.meets(units.clone())) {
-                fresh.push(units, subtotal.clone());
-            }
-            if fresh.units.is_empty() && !(record.units.is_empty() && idle_records.insert(fresh.clone())) {
+            let idle = record.units.is_empty();
+            let fresh = Record { run: 0, ..record.without(&ledger.done) };
+            if fresh.units.is_empty() && !(idle && idle_records.insert(fresh.clone())) {
                 return Ok(());
             }
             ledger.add(&fresh).map_err(Error::failed)?;

@@ -1,6 +1,7 @@
 //! Journals of a toy plan: cut, damaged, repaired and merged.
 
 use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
 use num_bigint::BigUint;
 use tempfile::TempDir;
@@ -157,6 +158,22 @@ fn a_journal_that_an_editor_saved_reads_the_same() {
         assert_eq!(tally(&path).done, (0..9).into());
         desk.assert_resumes(&path);
     }
+}
+
+#[test]
+fn a_block_with_gaps_is_set_up_once_and_no_unit_is_added_twice() {
+    let desk = Desk::new(200);
+    let path = desk.write("j", (0..200).step_by(2).map(|unit| record(unit..unit + 1, "a")));
+    let batches = Arc::new(Mutex::new(Vec::new()));
+    let log = Arc::clone(&batches);
+    let toy = Toy::with_kernel(200, move |units, work| {
+        log.lock().unwrap().push(units.clone());
+        Toy::honestly(units, work)
+    });
+    let job = Toy { block: 100, whole_blocks: true, exclusive: true, ..toy }.job();
+    assert_eq!(Runner::new().threads(1).checkpoint(&path).run(&job).unwrap().answer.count, Toy::total(200));
+    assert_eq!(*batches.lock().unwrap(), [1..100, 101..200]);
+    desk.assert_resumes(&path);
 }
 
 #[test]

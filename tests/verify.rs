@@ -37,6 +37,17 @@ fn a_wrong_value_fails() {
 }
 
 #[test]
+fn a_wrong_value_fails_with_nobody_reading() {
+    let (folder, (reader, writer)) = (tempfile::tempdir().unwrap(), std::io::pipe().unwrap());
+    drop(reader);
+    std::fs::write(folder.path().join("b000170.txt"), "8 93\n").unwrap();
+    assert_eq!(
+        finish(command("verify --b-file b000170.txt").current_dir(&folder).stdout(writer)).code,
+        Some(1)
+    );
+}
+
+#[test]
 fn a_b_file_is_read_by_its_sequences_own_index() {
     assert_eq!(verify_file("mine.txt", "\u{feff}# 2n x 2n\r\n2 0\r\n3 9862\r\n", "A001230").code, Some(0));
     assert_eq!(verify_file("b308131.txt", "1 0\n5 864\n", "").code, Some(0));

@@ -60,6 +60,7 @@ pub(super) fn run(args: Args) -> Result<()> {
                 note!("bezzel: {error}");
                 differing += 1;
             }
+            Err(error) if differing > 0 && error.kind() == ErrorKind::ClosedPipe => break,
             printed => printed?,
         }
     }

@@ -34,15 +34,17 @@ fn compare_and_print(
     style: Style,
 ) -> Result<()> {
     let value = &outcome.answer.count;
-    match &outcome.answer.table {
-        _ if style.json => say!("{}", as_json(count, job, outcome, known.as_ref()))?,
-        Some(shares) if style.table => say!("{}", with_shares(shares))?,
-        _ if style.numbered => say!("{} {value}", count.index())?,
-        _ => say!("{value}")?,
-    }
+    let printed = match &outcome.answer.table {
+        _ if style.json => say!("{}", as_json(count, job, outcome, known.as_ref())),
+        Some(shares) if style.table => say!("{}", with_shares(shares)),
+        _ if style.numbered => say!("{} {value}", count.index()),
+        _ => say!("{value}"),
+    };
+    // A wrong count fails even when nobody is reading.
     if let Some(known) = known.as_ref().filter(|known| known.value != *value) {
         return Err(disagreement(&job.title, value, known));
     }
+    printed?;
     if !style.quiet {
         let size = outcome.answer.largest.map(|pieces| format!(" (that is {pieces})")).unwrap_or_default();
         let how = count.obstacle().unwrap_or_else(|| {

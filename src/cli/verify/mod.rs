@@ -124,11 +124,12 @@ fn write_terms(
             }
             computed => computed?,
         };
-        say!("{index} {}", sequence.term(value.clone()))?;
+        let printed = say!("{index} {}", sequence.term(value.clone()));
         if let Some(known) = known.filter(|known| known.value != value) {
             let term = sequence.term(known.value);
             return Err(Error::failed(format!("term {index} DIFFERS from {term} ({})", known.source)));
         }
+        printed?;
     }
     Ok(())
 }

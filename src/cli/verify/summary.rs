@@ -48,7 +48,8 @@ pub(super) fn print(ladders: &[Ladder], ranks: &[Findings], json: bool) -> Resul
         )
     };
     let judged: Vec<_> = ladders.iter().enumerate().map(judge).collect();
-    if json { say!("{}", as_json(&judged, ranks)) } else { say!("{}", as_text(&judged, ranks)) }?;
+    let printed =
+        if json { say!("{}", as_json(&judged, ranks)) } else { say!("{}", as_text(&judged, ranks)) };
 
     let mut faults = 0;
     for (number, rank) in ranks.iter().enumerate() {
@@ -59,7 +60,7 @@ pub(super) fn print(ladders: &[Ladder], ranks: &[Findings], json: bool) -> Resul
         }
     }
     match faults {
-        0 => Ok(()),
+        0 => printed,
         _ => Err(Error::failed("the verification failed")),
     }
 }

@@ -29,9 +29,15 @@ mod run;
 pub mod solve;
 mod tours;
 mod vector;
+mod words;
 
 pub use board::{Piece, Placement, Shape, Square, Symmetry, Tour};
 pub use count::{Amount, Engine, PawnDiagrams, Placements, Tours, Turn};
 pub use error::{Error, ErrorKind, Result};
 pub use num_bigint::{BigInt, BigUint};
 pub use run::*;
+
+/// Runs the README's Rust example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -29,7 +29,7 @@ fn boards(longest: u32) -> impl Iterator<Item = Shape> {
 fn has_tour(shape: Shape, closed: bool) -> bool {
     let sides = (shape.rows.min(shape.columns), shape.rows.max(shape.columns));
     match closed {
-        true => sides.0 * sides.1 % 2 == 0 && !matches!(sides, (1 | 2 | 4, _) | (3, 4 | 6 | 8)),
+        true => (sides.0 * sides.1).is_multiple_of(2) && !matches!(sides, (1 | 2 | 4, _) | (3, 4 | 6 | 8)),
         false => !matches!(sides, (1, 2..) | (2, _) | (3, 3 | 5 | 6) | (4, 4)),
     }
 }

@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use super::pieces::require_distinct;
 use super::read::Position;
-use super::verdict::{Subject, Verdict, counted, listed};
+use super::verdict::{Subject, Verdict, listed};
 use crate::board::{Piece, Placement, Shape, Square, Symmetry, file_name};
 use crate::draw::Marks;
 use crate::error::{Result, refuse};
 use crate::pawns::{self, Explanation};
+use crate::words::counted;
 
 /// What is to be said of one side's pawns.
 struct Finding {

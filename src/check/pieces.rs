@@ -2,11 +2,12 @@
 
 use super::attacks::{by_column, first_attack};
 use super::read::{Man, Position};
-use super::verdict::{Subject, Verdict, counted};
+use super::verdict::{Subject, Verdict};
 use crate::board::{Piece, Placement, Shape, Square, Symmetry};
 use crate::count::Amount;
 use crate::draw::{Marks, letter};
 use crate::error::{Error, Result, refuse};
+use crate::words::counted;
 
 pub(super) fn judge(
     position: Position,

@@ -113,7 +113,3 @@ pub(super) fn listed(items: &[impl ToString]) -> String {
         _ => words.concat(),
     }
 }
-
-pub(super) fn counted(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

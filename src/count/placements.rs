@@ -9,6 +9,7 @@ use super::{Count, Engine, burnside, is_default};
 use crate::board::{Piece, Shape, Square, Symmetry};
 use crate::error::{Error, Result, refuse};
 use crate::run::{Combined, Job, Plan};
+use crate::words::counted;
 use crate::{graph, queens};
 
 /// How many pieces to place.
@@ -359,10 +360,6 @@ impl Placements {
         }
         title
     }
-}
-
-fn counted(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 fn union(mut squares: Vec<Square>, more: impl IntoIterator<Item = Square>) -> Vec<Square> {

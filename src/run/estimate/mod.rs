@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 
 use super::{Bytes, Plan, Stop, Unit, deadline, machine};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 pub(crate) use interval::Interval;
 use sample::{Sampler, draw};
 
@@ -50,6 +50,8 @@ struct Implied {
     cpu_seconds: f64,
     count: f64,
     units: Unit,
+    /// The budget ended first. The units that end early are no fair sample, so this is a last resort.
+    cut_short: bool,
 }
 
 pub(crate) fn estimate(plan: &dyn Plan, allowance: Allowance) -> Result<Estimate> {
@@ -60,7 +62,7 @@ pub(crate) fn estimate(plan: &dyn Plan, allowance: Allowance) -> Result<Estimate
         let (samplers, threads_each) =
             if plan.exclusive() { (1, allowance.threads) } else { (allowance.threads, 1) };
         let samplers = (0..samplers).map(|_| sampler(threads_each)).collect::<Result<Vec<_>>>()?;
-        let count_whole = || unless_stopped(whole(&sampler(allowance.threads)?));
+        let count_whole = || whole(&sampler(allowance.threads)?);
 
         let mut random = fastrand::Rng::with_seed(allowance.seed);
         let mut implied = Vec::new();
@@ -79,16 +81,19 @@ pub(crate) fn estimate(plan: &dyn Plan, allowance: Allowance) -> Result<Estimate
             };
             let drawn = sample(&samplers, longest, &mut random, fits)?;
             // The pilot's runs paid for cold caches, so they count only where there is little else.
-            if drawn.len() >= implied.len() {
+            if drawn.iter().any(|run| !run.cut_short) {
                 implied.clear();
             }
             implied.extend(drawn);
+            let whole_runs = implied.iter().filter(|run| !run.cut_short).count();
+            implied.sort_by_key(|run| run.cut_short);
+            implied.truncate(whole_runs.max(1));
         }
         let few = implied.len() < MOST_DRAWS;
         match few.then(count_whole).transpose()?.flatten() {
             Some(exact) => Ok(exact),
             None if implied.is_empty() => Err(Error::stopped(format!(
-                "no sample of the {} units ended within the budget, as one can take minutes; give a larger --budget",
+                "none of the {} units ended within the budget, as the first can take minutes; give a larger --budget",
                 plan.units()
             ))),
             None => Ok(summarise(&implied)),
@@ -96,35 +101,29 @@ pub(crate) fn estimate(plan: &dyn Plan, allowance: Allowance) -> Result<Estimate
     })
 }
 
-fn unless_stopped<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == ErrorKind::Stopped => Ok(None),
-        other => other.map(Some),
-    }
-}
-
-fn whole(sampler: &Sampler) -> Result<Estimate> {
+/// The count itself, unless the budget ends first.
+fn whole(sampler: &Sampler) -> Result<Option<Estimate>> {
     let Sampler { plan, stop, .. } = *sampler;
-    if stop.is_raised() {
-        return Err(Error::stopped("the budget is spent"));
-    }
-    let measured = sampler.measure(0..plan.units())?;
-    Ok(Estimate {
+    let measured = (!stop.is_raised()).then(|| sampler.measure(0..plan.units())).transpose()?;
+    let Some(measured) = measured.filter(|measured| measured.units == plan.units()) else { return Ok(None) };
+    Ok(Some(Estimate {
         cpu_seconds: Interval::exact(measured.cpu_seconds).widened(TIMING_NOISE),
         count: Interval::exact(measured.value(plan)),
         exact: Some(plan.finish(&measured.sum)?.count),
         runs: 1,
         units: plan.units(),
-    })
+    }))
 }
 
-/// Counts a drawn run, unless the budget ends first. Also gives the run's own CPU time.
+/// Counts a drawn run, unless the budget ends before any of its units. Also gives its own CPU time.
 fn imply(sampler: &Sampler, units: Range<Unit>, chance: f64) -> Result<Option<(Implied, f64)>> {
     let size = units.end - units.start;
-    Ok(unless_stopped(sampler.measure(units))?.map(|measured| {
-        let (cpu_seconds, count) = (measured.cpu_seconds / chance, measured.value(sampler.plan) / chance);
-        (Implied { cpu_seconds, count, units: size }, measured.cpu_seconds)
-    }))
+    let measured = sampler.measure(units)?;
+    let cut_short = measured.units < size;
+    let share = if cut_short { measured.share } else { chance };
+    let (cpu_seconds, count) = (measured.cpu_seconds / share, measured.value(sampler.plan) / share);
+    let implied = Implied { cpu_seconds, count, units: measured.units, cut_short };
+    Ok((measured.units > 0).then_some((implied, measured.cpu_seconds)))
 }
 
 /// Finds how many units a sampled run may hold, by trying ever longer ones.
@@ -139,10 +138,12 @@ fn pilot(
         let run = draw(sampler.plan, longest, random);
         let whole_block = sampler.plan.block(run.units.start) == run.units;
         let Some((found, seconds)) = imply(sampler, run.units, run.chance)? else { break };
-        *implied = vec![found];
+        if implied.is_empty() || !found.cut_short {
+            *implied = vec![found];
+        }
         // Time grows at most in proportion to the length.
         let room = (seconds_each / seconds).min(16.0);
-        if room < 2.0 {
+        if room < 2.0 || found.cut_short {
             break;
         }
         longest = (longest as f64 * room) as Unit;
@@ -170,7 +171,10 @@ fn sample(
             };
             let mut implied = implied.lock().expect("pushing does not panic");
             implied.push(found);
-            if implied.len() >= MOST_DRAWS || implied.len().is_power_of_two() && enough(&implied) {
+            if found.cut_short
+                || implied.len() >= MOST_DRAWS
+                || implied.len().is_power_of_two() && enough(&implied)
+            {
                 done.raise();
             }
         }
@@ -204,8 +208,8 @@ mod tests {
 
     use super::*;
     use crate::count::Count;
-    use crate::run::Subtotal;
     use crate::run::testing::{subtotals, total};
+    use crate::run::{Subtotal, Work};
     use crate::{Engine, Placements, Shape, Tours};
 
     /// Of 400 samples of `size` runs, how many have the true count within their bars.
@@ -217,13 +221,42 @@ mod tests {
             let run = draw(&*plan, longest, &mut random);
             let mut sum = Subtotal::default();
             run.units.for_each(|unit| sum += &subtotals[unit as usize]);
-            sample::Measured { sum, cpu_seconds: 0.0 }.value(&*plan) / run.chance
+            sample::Measured { sum, cpu_seconds: 0.0, units: 0, share: 0.0 }.value(&*plan) / run.chance
         };
         let bars = (0..400).map(|_| Interval::for_mean(&(0..size).map(|_| implied()).collect::<Vec<_>>()));
         let bars: Vec<_> = bars.collect();
         // Bars with no upper end would hold the truth too.
         assert!(longest > 1 || bars.iter().all(|bars| bars.high.is_finite()));
         bars.iter().filter(|bars| (bars.low..=bars.high).contains(&truth)).count()
+    }
+
+    /// One block of ten units worth 7 each, of which only two ever end in time.
+    struct Slow;
+
+    impl Plan for Slow {
+        fn version(&self) -> String {
+            "slow/1".into()
+        }
+        fn units(&self) -> Unit {
+            10
+        }
+        fn recount(&self, unit: Unit, _: &Work) -> Result<Subtotal> {
+            if unit < 2 { Ok(Subtotal::of(7)) } else { Err(Error::stopped("out of time")) }
+        }
+        fn block(&self, _: Unit) -> Range<Unit> {
+            0..10
+        }
+        fn whole_blocks(&self) -> bool {
+            true
+        }
+    }
+
+    #[test]
+    fn a_block_that_is_cut_short_gives_a_figure_without_bars() {
+        let allowance =
+            Allowance { budget: Duration::from_secs(3600), threads: 1, memory: Bytes(0), seed: 1 };
+        let Estimate { count, exact, units, .. } = estimate(&Slow, allowance).unwrap();
+        assert_eq!((count.likely.round(), count.high, exact, units), (70.0, f64::INFINITY, None, 2));
     }
 
     /// At a true rate of 95%, 400 trials give 380 with a standard deviation of 4.4.

@@ -7,7 +7,7 @@ use cpu_time::ThreadTime;
 use num_traits::ToPrimitive;
 use rayon::ThreadPool;
 
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::run::{Bytes, Plan, Stop, Subtotal, Unit, Work};
 
 /// A run of units, and the chance that a draw gives it.
@@ -41,6 +41,10 @@ pub(super) fn draw(plan: &dyn Plan, longest: Unit, random: &mut fastrand::Rng) -
 pub(super) struct Measured {
     pub sum: Subtotal,
     pub cpu_seconds: f64,
+    /// How many units ended. That is fewer than were asked for if the budget ended first.
+    pub units: Unit,
+    /// Their share of the whole plan's cost.
+    pub share: f64,
 }
 
 impl Measured {
@@ -62,12 +66,22 @@ pub(super) struct Sampler<'a> {
 
 impl Sampler<'_> {
     pub fn measure(&self, units: Range<Unit>) -> Result<Measured> {
-        let sum = Mutex::new(Subtotal::default());
-        let report = |_, subtotal| *sum.lock().expect("adding does not panic") += &subtotal;
+        let found = Mutex::new(Measured { sum: Subtotal::default(), cpu_seconds: 0.0, units: 0, share: 0.0 });
+        let whole = self.plan.cost(0..self.plan.units());
+        let report = |unit, subtotal| {
+            let share = self.plan.cost(unit..unit + 1) / whole;
+            let mut found = found.lock().expect("adding does not panic");
+            found.sum += &subtotal;
+            found.units += 1;
+            found.share += share;
+        };
         let before = self.cpu_seconds();
-        self.pool.install(|| self.plan.count(units, &Work::new(self.memory, self.stop, &report)))?;
+        match self.pool.install(|| self.plan.count(units, &Work::new(self.memory, self.stop, &report))) {
+            Err(error) if error.kind() != ErrorKind::Stopped => return Err(error),
+            _ => {}
+        }
         let cpu_seconds = self.cpu_seconds() - before;
-        Ok(Measured { sum: sum.into_inner().expect("adding does not panic"), cpu_seconds })
+        Ok(Measured { cpu_seconds, ..found.into_inner().expect("adding does not panic") })
     }
 
     fn cpu_seconds(&self) -> f64 {

@@ -30,7 +30,8 @@ pub(crate) struct Contribution {
 impl Ledger {
     /// Adds a well-formed record. If it repeats a unit, says which and changes nothing.
     pub fn add(&mut self, record: &Record) -> Result<(), String> {
-        if let Some(repeated) = record.units.iter().find_map(|run| self.done.within(run.clone()).next()) {
+        let mut repeats = record.units.iter().filter(|&run| self.done.meets(run.clone()));
+        if let Some(repeated) = repeats.find_map(|run| self.done.within(run.clone()).next()) {
             return Err(format!("it repeats {}", in_words(&repeated)));
         }
         self.done.extend(record.units.iter().cloned());

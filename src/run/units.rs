@@ -50,7 +50,7 @@ impl UnitSet {
 
     /// Whether any unit of a run is in the set.
     pub fn meets(&self, run: Range<Unit>) -> bool {
-        self.within(run).next().is_some()
+        !run.is_empty() && self.ends.range(..run.end).next_back().is_some_and(|(_, &end)| end > run.start)
     }
 
     /// Whether every unit of a run, which is not empty, is in the set.
@@ -60,6 +60,14 @@ impl UnitSet {
 
     pub fn insert(&mut self, mut run: Range<Unit>) {
         if run.is_empty() {
+            return;
+        }
+        // Nearly every record of a journal just lengthens a run.
+        if let Some((_, end)) =
+            self.ends.range_mut(..=run.end).next_back().filter(|(_, end)| **end == run.start)
+        {
+            *end = run.end;
+            self.len += length(&run);
             return;
         }
         while let Some(touching) = self.take_last(run.end, |end| end >= run.start) {

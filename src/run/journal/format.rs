@@ -106,10 +106,12 @@ pub(super) fn unseal<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, String
         Some((body.strip_suffix(SEAL.as_bytes())?, crc))
     };
     let (body, crc) = parts().ok_or("it does not end in a checksum")?;
-    if !crc.eq_ignore_ascii_case(checksum(body).as_bytes()) {
+    let stated = crc.iter().try_fold(0, |number, &digit| Some(number << 4 | char::from(digit).to_digit(16)?));
+    if stated != Some(crc32fast::hash(body)) {
         return Err("its checksum is wrong".into());
     }
-    serde_json::from_slice(line).map_err(|cause| cause.to_string().replace(" at line 1 ", " at "))
+    let text = str::from_utf8(line).map_err(|_| "it is not UTF-8")?;
+    serde_json::from_str(text).map_err(|cause| cause.to_string().replace(" at line 1 ", " at "))
 }
 
 fn checksum(bytes: &[u8]) -> String {

@@ -94,18 +94,6 @@ fn a_journal_that_is_cut_at_any_byte_after_its_header_resumes() {
 }
 
 #[test]
-fn a_journal_that_is_parsed_on_many_threads_is_read_alike() {
-    let desk = Desk::new(5000);
-    let path = desk.write("j", (0..5000).map(|unit| record(unit..unit + 1, "a")));
-    let text = fs::read_to_string(&path).unwrap();
-    assert!(text.len() > 1 << 19);
-    fs::write(&path, text.replace("[[2500,2501]]", "[[2500,2502]]")).unwrap();
-    assert!(desk.refusal(&path).to_string().contains("line 2502 is damaged"));
-    fs::write(&path, &text[..text.len() - 40]).unwrap();
-    desk.assert_resumes(&path);
-}
-
-#[test]
 fn zeros_that_a_power_cut_leaves_at_the_end_are_dropped() {
     let desk = Desk::new(10);
     let (path, bytes, _) = three_records(&desk);

@@ -33,6 +33,7 @@ struct Progress<'p> {
 }
 
 /// What one thread keeps from one step to the next.
+#[repr(align(128))]
 struct Worker<'p> {
     merger: Merger<'p>,
     joiner: Joiner<'p>,

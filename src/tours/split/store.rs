@@ -264,7 +264,8 @@ impl<'p> Layer<'p> {
     }
 }
 
-/// One thread's share of a layer that is being built.
+/// One thread's share of a layer that is being built. It has its cache lines to itself.
+#[repr(align(128))]
 pub(super) struct Writer<'p> {
     pool: &'p Pool,
     slabs: Vec<(Slab<'p>, Page)>,

@@ -56,7 +56,8 @@ pub trait Plan: Send + Sync {
 
     /// The neighbours that share their set-up with a unit, itself included. Blocks tile the plan.
     ///
-    /// Batches, shards and samples keep a block together where they can.
+    /// Batches, shards and samples keep a block together where they can. A shard's units follow from the
+    /// blocks, so they are as fixed as the numbering.
     fn block(&self, unit: Unit) -> Range<Unit> {
         unit..unit + 1
     }
@@ -97,6 +98,15 @@ pub trait Plan: Send + Sync {
 }
 
 /// What a finished [`Plan`] found.
+///
+/// ```
+/// use bezzel::{Amount, Piece, Placements, Runner, Shape};
+///
+/// let kings = Placements::new(Piece::King, Shape::square(8)).pieces(Amount::Max);
+/// let answer = Runner::new().run(&kings.job()?)?.answer;
+/// assert_eq!((answer.largest, answer.count), (Some(16), 281_571u32.into()));
+/// # Ok::<(), bezzel::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Answer {

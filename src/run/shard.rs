@@ -1,6 +1,6 @@
 //! Shares of a plan for runs that never talk to each other.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, iter::successors, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
@@ -44,10 +44,13 @@ impl Shard {
 
     /// The ends of the stripes. They spare every block that is small beside a share.
     fn cuts(of: u64, plan: &dyn Plan) -> Vec<Unit> {
+        if plan.whole_blocks() {
+            return Self::cuts_between_blocks(of, plan);
+        }
         let units = plan.units();
         let stripes = (of * 256).min(MOST_SHARDS.max(of * 4)).min(units);
         let cut = |stripe: u64| {
-            let even = (u128::from(units) * u128::from(stripe) / u128::from(stripes)) as Unit;
+            let even = fraction(units, stripe, stripes);
             let block = plan.block(even);
             if length(&block) <= units / of / 16 { block.start } else { even }
         };
@@ -55,6 +58,22 @@ impl Shard {
         cuts.dedup();
         cuts
     }
+
+    /// Each stripe within a block would repeat its set-up, so blocks are cut only if they are fewer than the shards.
+    fn cuts_between_blocks(of: u64, plan: &dyn Plan) -> Vec<Unit> {
+        let block_at = |unit| (unit < plan.units()).then(|| plan.block(unit));
+        let blocks: Vec<_> = successors(block_at(0), |block| block_at(block.end)).collect();
+        let parts = of.div_ceil(blocks.len().max(1) as u64);
+        let starts = blocks.iter().flat_map(|block| {
+            let parts = parts.min(length(block));
+            (0..parts).map(move |part| block.start + fraction(length(block), part, parts))
+        });
+        starts.chain([plan.units()]).collect()
+    }
+}
+
+fn fraction(units: u64, numerator: u64, denominator: u64) -> Unit {
+    (u128::from(units) * u128::from(numerator) / u128::from(denominator)) as Unit
 }
 
 /// The units that a run is to count: those of its shard, or all.
@@ -123,6 +142,25 @@ mod tests {
                 let held = share.within(tenth * 100_000..(tenth + 1) * 100_000).flatten().count();
                 assert!((11_000..14_000).contains(&held), "{held}");
             }
+        }
+    }
+
+    #[test]
+    fn blocks_that_are_built_whole_are_cut_only_for_spare_shards() {
+        let runs = |units, of| -> Vec<_> {
+            let shares = shares(&Toy { block: 100, whole_blocks: true, ..Toy::new(units) }, of);
+            shares
+                .iter()
+                .map(|share| share.runs().map(|run| (run.start, run.end)).collect::<Vec<_>>())
+                .collect()
+        };
+        assert_eq!(runs(250, 3), [[(100, 200)], [(200, 250)], [(0, 100)]]);
+        assert_eq!(runs(200, 4), [[(50, 100)], [(100, 150)], [(150, 200)], [(0, 50)]]);
+        for (units, of) in [(0, 2), (3, 8), (201, 7), (1000, 3)] {
+            let mut all: Vec<_> =
+                runs(units, of).into_iter().flatten().flat_map(|(start, end)| start..end).collect();
+            all.sort_unstable();
+            assert!(all.into_iter().eq(0..units));
         }
     }
 

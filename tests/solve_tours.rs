@@ -39,7 +39,7 @@ fn the_default_succeeds_on_every_board_that_has_a_tour() {
     let large = [(3, 5001), (4, 5000), (5002, 3), (5, 999), (501, 503), (500, 701)];
     for shape in boards(40).chain(large.map(|(rows, columns)| Shape::new(rows, columns))) {
         for (closed, wanted) in [(false, Tours::open(shape)), (true, Tours::closed(shape))] {
-            match TourSolver::new().seed(shape.rows.into()).solve(&wanted) {
+            match TourSolver::new(wanted.clone()).seed(shape.rows.into()).solve() {
                 Ok(tour) => check(&tour, shape, closed, None),
                 Err(error) => {
                     assert!(error.kind() == ErrorKind::Failed && !has_tour(shape, closed), "{error}")
@@ -56,7 +56,7 @@ fn the_default_starts_on_every_possible_square() {
     for shape in boards(13).chain(thin).chain([Shape::new(23, 25)]).filter(|&shape| has_tour(shape, false)) {
         for start in shape.squares() {
             let wanted = Tours::open(shape).from(start);
-            match TourSolver::new().solve(&wanted) {
+            match TourSolver::new(wanted.clone()).solve() {
                 Ok(tour) => check(&tour, shape, false, Some(start)),
                 Err(error) => assert_eq!(wanted.count(), Ok(0u8.into()), "{error}"),
             }
@@ -70,7 +70,7 @@ fn a_heuristic_gives_a_tour_or_says_that_it_failed() {
     for method in ties.map(TourMethod::Warnsdorff).into_iter().chain([TourMethod::SquirrelCullInTurn]) {
         let mut found = 0;
         for shape in boards(40).filter(|&shape| has_tour(shape, false)) {
-            match TourSolver::new().method(method).solve(&Tours::open(shape)) {
+            match TourSolver::new(Tours::open(shape)).method(method).solve() {
                 Ok(tour) => (check(&tour, shape, false, None), found += 1).0,
                 Err(error) => assert!(error.to_string().starts_with("the heuristic failed"), "{error}"),
             }
@@ -82,7 +82,7 @@ fn a_heuristic_gives_a_tour_or_says_that_it_failed() {
 #[test]
 fn switching_orderings_fail_only_at_74() {
     for shape in (5..=130).chain([333]).map(Shape::square) {
-        match TourSolver::new().method(TourMethod::SquirrelCullSwitching).solve(&Tours::open(shape)) {
+        match TourSolver::new(Tours::open(shape)).method(TourMethod::SquirrelCullSwitching).solve() {
             Ok(tour) if shape.rows != 74 => check(&tour, shape, false, None),
             other => assert!(shape.rows == 74 && other.is_err(), "{shape}"),
         }
@@ -94,7 +94,7 @@ fn parberrys_tours_are_closed() {
     for side in (6..=60).step_by(2).chain([402]) {
         for shape in [Shape::square(side), Shape::new(side, side + 2), Shape::new(side + 2, side)] {
             let start = Square::new(3, 4);
-            let tour = TourSolver::new().method(TourMethod::Parberry).solve(&Tours::open(shape).from(start));
+            let tour = TourSolver::new(Tours::open(shape).from(start)).method(TourMethod::Parberry).solve();
             check(&tour.unwrap(), shape, true, Some(start));
         }
     }

@@ -9,16 +9,17 @@ use crate::error::{Error, Result, refuse};
 use crate::solve::{Ties, TourMethod, TourSolver};
 
 pub(super) fn run(tours: &Tours, request: &Request) -> Result<()> {
-    let solver = TourSolver::new().method(method(tours, request)?).seed(request.seed.unwrap_or(0));
+    let solver =
+        TourSolver::new(tours.clone()).method(method(tours, request)?).seed(request.seed.unwrap_or(0));
     let trials = match request.trials {
-        None => return request.print(&solver.solve(tours)?),
+        None => return request.print(&solver.solve()?),
         Some(0) => refuse!("--trials must be at least 1"),
         Some(trials) => trials,
     };
     if request.printer.chosen().is_some_and(|format| format != Format::Json) {
         refuse!("--trials prints a rate and no tour; leave out --format, or give --format json");
     }
-    let successes = solver.successes(tours, trials)?;
+    let successes = solver.successes(trials)?;
     let line = match request.printer.chosen() {
         Some(_) => json!({ "successes": successes, "trials": trials }).to_string(),
         None => format!("{successes} of {trials} ({:.1}%)", 100.0 * successes as f64 / trials as f64),

@@ -23,7 +23,7 @@ const ORDERINGS: usize = 120;
 /// use bezzel::solve::{TourMethod, TourSolver};
 /// use bezzel::{Shape, Tours};
 ///
-/// let tour = TourSolver::new().method(TourMethod::Parberry).solve(&Tours::closed(Shape::square(16)))?;
+/// let tour = TourSolver::new(Tours::closed(Shape::square(16))).method(TourMethod::Parberry).solve()?;
 /// assert!(tour.is_closed());
 /// # Ok::<(), bezzel::Error>(())
 /// ```
@@ -49,8 +49,9 @@ pub enum TourMethod {
 /// use bezzel::solve::{Ties, TourMethod, TourSolver};
 /// use bezzel::{Shape, Tours};
 ///
-/// let solver = TourSolver::new().method(TourMethod::Warnsdorff(Ties::Ordering("34261578".parse()?)));
-/// assert_eq!(solver.solve(&Tours::open(Shape::square(8)))?.squares().len(), 64);
+/// let method = TourMethod::Warnsdorff(Ties::Ordering("34261578".parse()?));
+/// let tour = TourSolver::new(Tours::open(Shape::square(8))).method(method).solve()?;
+/// assert_eq!(tour.squares().len(), 64);
 /// # Ok::<(), bezzel::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,23 +73,24 @@ pub enum Ties {
 /// use bezzel::solve::{Ties, TourMethod, TourSolver};
 /// use bezzel::{Shape, Tours};
 ///
-/// let tour = TourSolver::new().solve(&Tours::closed(Shape::new(100, 101)))?;
+/// let tour = TourSolver::new(Tours::closed(Shape::new(100, 101))).solve()?;
 /// assert!(tour.is_closed() && tour.squares().len() == 10_100);
 ///
-/// let heuristic = TourSolver::new().method(TourMethod::Warnsdorff(Ties::Random));
-/// assert!(heuristic.successes(&Tours::open(Shape::square(8)), 100)? > 90);
+/// let heuristic = TourSolver::new(Tours::open(Shape::square(8))).method(TourMethod::Warnsdorff(Ties::Random));
+/// assert!(heuristic.successes(100)? > 90);
 /// # Ok::<(), bezzel::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TourSolver {
+    wanted: Tours,
     method: TourMethod,
     seed: u64,
 }
 
 impl TourSolver {
-    /// The method that always succeeds, with seed 0.
-    pub fn new() -> Self {
-        Self::default()
+    /// A solver with the method that always succeeds, and seed 0.
+    pub fn new(wanted: Tours) -> Self {
+        Self { wanted, method: TourMethod::default(), seed: 0 }
     }
 
     /// Uses another method.
@@ -103,8 +105,9 @@ impl TourSolver {
 
     /// A tour, or an error of the kind [`Failed`](crate::ErrorKind::Failed) that says why there is
     /// none or where the heuristic got stuck.
-    pub fn solve(&self, wanted: &Tours) -> Result<Tour> {
-        self.admit(wanted)?;
+    pub fn solve(&self) -> Result<Tour> {
+        self.admit()?;
+        let wanted = &self.wanted;
         let (shape, random) = (wanted.shape, &mut Rng::with_seed(self.seed));
         let start = wanted.from.or(wanted.to).unwrap_or(self.default_start(shape));
         let mut tour = match self.method {
@@ -113,7 +116,7 @@ impl TourSolver {
                 blocks::tour(shape, start, tours::obstacle(shape, Route::Closed).is_none(), random)?
             }
             TourMethod::Parberry => parberry::tour(shape, start, random),
-            _ => self.walk(wanted, start, random)?,
+            _ => self.walk(start, random)?,
         };
         if wanted.to.is_some() {
             tour.path.reverse();
@@ -124,13 +127,14 @@ impl TourSolver {
     /// How many of so many tries of a heuristic end in such a tour.
     ///
     /// A method that makes no random choice starts each try on a random square, unless one is given.
-    pub fn successes(&self, wanted: &Tours, trials: u64) -> Result<u64> {
+    pub fn successes(&self, trials: u64) -> Result<u64> {
         if matches!(self.method, TourMethod::Blocks | TourMethod::Parberry) {
             refuse!(
                 "--trials measures a heuristic, and this method always succeeds; give --method warnsdorff"
             );
         }
-        self.admit(wanted)?;
+        self.admit()?;
+        let wanted = &self.wanted;
         let (shape, random) = (wanted.shape, &mut Rng::with_seed(self.seed));
         let roams =
             matches!(self.method, TourMethod::Warnsdorff(Ties::Ordering(_)) | TourMethod::SquirrelCullInTurn);
@@ -139,7 +143,7 @@ impl TourSolver {
             let mut possible =
                 squares.filter(|&square| tours::obstacle(shape, Route::From(square)).is_none());
             let start = wanted.from.or(wanted.to).or_else(|| roams.then(|| possible.next())?);
-            self.walk(wanted, start.unwrap_or(self.default_start(shape)), random).is_ok()
+            self.walk(start.unwrap_or(self.default_start(shape)), random).is_ok()
         };
         Ok((0..trials).filter(trial).count() as u64)
     }
@@ -151,9 +155,9 @@ impl TourSolver {
     }
 
     /// Fails if there is no such tour, and refuses what the method cannot do.
-    fn admit(&self, wanted: &Tours) -> Result<()> {
+    fn admit(&self) -> Result<()> {
+        let (wanted, shape) = (&self.wanted, self.wanted.shape);
         // A closed tour can be read from any square.
-        let shape = wanted.shape;
         Tours { closed: false, ..wanted.clone() }.validate()?;
         if let Some(reason) = wanted.obstacle() {
             return Err(Error::failed(reason));
@@ -191,8 +195,8 @@ impl TourSolver {
         }
     }
 
-    fn walk(&self, wanted: &Tours, start: Square, random: &mut Rng) -> Result<Tour> {
-        let shape = wanted.shape;
+    fn walk(&self, start: Square, random: &mut Rng) -> Result<Tour> {
+        let (wanted, shape) = (&self.wanted, self.wanted.shape);
         let mut by = |ties: TieBreak| {
             let tour = Tour { shape, path: warnsdorff::walk(shape, start, ties, random) };
             let (visited, end) = (tour.path.len(), tour.squares().next_back().unwrap_or(start));

@@ -12,7 +12,7 @@ use super::output::{note, say};
 use super::progress::Meter;
 use crate::error::{Error, Result, refuse};
 use crate::run::audit::{Auditor, Findings, Selection, Testimony};
-use crate::run::journal::{Reader, quoted};
+use crate::run::journal::{Reader, quoted, shell_word};
 use crate::run::record::spell;
 use crate::run::{Subtotal, Unit, machine, team};
 
@@ -96,7 +96,10 @@ pub(super) fn run(args: Args) -> Result<()> {
         note!("{summed} more units are in the sums of a compact journal, and cannot be audited");
     }
     let hosts: BTreeSet<_> = wrong.iter().map(|(testimony, _)| &testimony.host).collect();
-    let redo: String = hosts.iter().map(|host| format!(" --redo-host {}", quoted(host.as_ref()))).collect();
+    let option = |host: &&String| {
+        format!(" --redo-host{}{}", if host.starts_with('-') { '=' } else { ' ' }, shell_word(host))
+    };
+    let redo: String = hosts.iter().map(option).collect();
     // A closed pipe must not make a failed audit exit 0.
     match wrong.is_empty() {
         true => printed,

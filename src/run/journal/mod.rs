@@ -144,9 +144,13 @@ fn require_same_task(path: &Path, found: &Header, wanted: &Header) -> Result<()>
     }
 }
 
-/// A path as it must be typed in a shell.
+/// A path as it must be typed in a shell, where it is not taken for an option.
 pub(crate) fn quoted(path: &Path) -> String {
     let text = path.to_string_lossy();
+    shell_word(&if text.starts_with('-') { format!("./{text}") } else { text.into() })
+}
+
+pub(crate) fn shell_word(text: &str) -> String {
     let plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "/._-+:@".contains(c));
     if plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

@@ -273,3 +273,10 @@ fn record_of_lane(index: u64, units: Unit, hosts: u64) -> Record {
     let by = Origin { host: format!("node{host:04}"), version: "0.1.0".into(), isa: "avx2".into() };
     Record { by, time: 1 << 30, ..record(unit..unit + 1, "") }
 }
+
+#[test]
+fn a_suggested_path_can_be_pasted() {
+    for (path, typed) in [("q.jsonl", "q.jsonl"), ("-q", "./-q"), ("it's $q", r"'it'\''s $q'")] {
+        assert_eq!(quoted(path.as_ref()), typed);
+    }
+}

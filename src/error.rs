@@ -20,6 +20,14 @@ pub struct Error {
 }
 
 /// The broad cause of an [`Error`]. Each has its own exit code in the program.
+///
+/// ```
+/// use bezzel::solve::PlacementSolver;
+/// use bezzel::{ErrorKind, Placements};
+///
+/// let error = PlacementSolver::new(Placements::queens(3)).solve().unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Failed);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {

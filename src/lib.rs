@@ -35,7 +35,7 @@ pub use board::{Piece, Placement, Shape, Square, Symmetry, Tour};
 pub use count::{Amount, Engine, PawnDiagrams, Placements, Tours, Turn};
 pub use error::{Error, ErrorKind, Result};
 pub use num_bigint::{BigInt, BigUint};
-pub use run::*;
+pub use run::{Answer, Bytes, Job, Outcome, Plan, Progress, Runner, Stop, Subtotal, Unit, Work};
 
 /// Runs the README's Rust example as a test.
 #[cfg(doctest)]

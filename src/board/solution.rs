@@ -3,6 +3,15 @@
 use super::{Piece, Shape, Square};
 
 /// Pieces of one kind on a board, and any pawns that stand between them.
+///
+/// ```
+/// use bezzel::Placements;
+/// use bezzel::solve::PlacementSolver;
+///
+/// let placement = PlacementSolver::new(Placements::queens(8)).solve()?;
+/// assert_eq!(placement.squares().len(), 8);
+/// # Ok::<(), bezzel::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Placement {
     pub(crate) shape: Shape,
@@ -42,6 +51,16 @@ impl Placement {
 }
 
 /// A knight's path that visits every square of a board once.
+///
+/// ```
+/// use bezzel::solve::TourSolver;
+/// use bezzel::{Shape, Square, Tours};
+///
+/// let start: Square = "c3".parse()?;
+/// let tour = TourSolver::new(Tours::open(Shape::square(5)).from(start)).solve()?;
+/// assert_eq!(tour.squares().next(), Some(start));
+/// # Ok::<(), bezzel::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tour {
     pub(crate) shape: Shape,

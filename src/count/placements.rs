@@ -13,6 +13,13 @@ use crate::words::counted;
 use crate::{graph, queens};
 
 /// How many pieces to place.
+///
+/// ```
+/// use bezzel::{Amount, Placements};
+///
+/// assert_eq!(Placements::queens(8).pieces(Amount::Exactly(5)).count()?, 46736u16.into());
+/// # Ok::<(), bezzel::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -40,6 +47,13 @@ impl FromStr for Amount {
 }
 
 /// A rotation that the counted solutions must survive.
+///
+/// ```
+/// use bezzel::{Placements, Turn};
+///
+/// assert_eq!(Placements::queens(8).symmetric(Turn::Half).count()?, 4u8.into());
+/// # Ok::<(), bezzel::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Turn {

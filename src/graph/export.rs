@@ -7,6 +7,16 @@ use crate::draw;
 use crate::error::{Result, refuse};
 
 /// A way to write an [`AttackGraph`]. Vertices always come row by row from a1.
+///
+/// ```
+/// use bezzel::Placements;
+/// use bezzel::graph::{AttackGraph, Format};
+///
+/// let mut text = Vec::new();
+/// AttackGraph::new(&Placements::queens(2))?.write(Format::Graph6, &mut text)?;
+/// assert_eq!(text, b"C~\n");
+/// # Ok::<(), bezzel::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {

@@ -7,6 +7,12 @@ use super::{Plan, Runner};
 use crate::error::Result;
 
 /// A count that is ready to run. See [`Runner`] for threads, progress and cancellation.
+///
+/// ```
+/// let job = bezzel::Placements::queens(6).job()?;
+/// assert_eq!(job.count()?, 4u8.into());
+/// # Ok::<(), bezzel::Error>(())
+/// ```
 pub struct Job {
     /// What is counted and by which convention, in words.
     pub(crate) title: String,

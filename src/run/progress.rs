@@ -3,6 +3,15 @@
 use std::time::Duration;
 
 /// A look at a running count, for [`Runner::on_progress`](super::Runner::on_progress).
+///
+/// ```
+/// use bezzel::{Placements, Runner};
+///
+/// let mut done = 0.0;
+/// Runner::new().on_progress(|progress| done = progress.done).run(&Placements::queens(10).job()?)?;
+/// assert_eq!(done, 1.0);
+/// # Ok::<(), bezzel::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {

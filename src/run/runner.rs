@@ -34,6 +34,14 @@ pub struct Runner<'a> {
 }
 
 /// A finished count.
+///
+/// ```
+/// use bezzel::{Outcome, Placements, Runner};
+///
+/// let Outcome { answer, cpu_time, .. } = Runner::new().run(&Placements::queens(9).job()?)?;
+/// println!("{} solutions in {cpu_time:?}", answer.count);
+/// # Ok::<(), bezzel::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome {

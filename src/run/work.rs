@@ -8,6 +8,16 @@ use super::{Bytes, Subtotal, Unit};
 use crate::error::{Error, Result};
 
 /// A flag that cancels a count from any thread. Clones share the flag.
+///
+/// ```
+/// use bezzel::{ErrorKind, Placements, Runner, Stop};
+///
+/// let stop = Stop::new();
+/// let runner = Runner::new().stop(stop.clone());
+/// std::thread::spawn(move || stop.raise());
+/// assert_eq!(runner.run(&Placements::queens(24).job()?).unwrap_err().kind(), ErrorKind::Stopped);
+/// # Ok::<(), bezzel::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Stop(Arc<AtomicBool>);
 
@@ -41,6 +51,19 @@ impl Stop {
 }
 
 /// The surroundings of a call into a [`Plan`](super::Plan).
+///
+/// ```
+/// use bezzel::{Result, Subtotal, Unit, Work};
+///
+/// /// The body of a `Plan::count` in which each thread keeps one buffer for all its units.
+/// fn count(units: std::ops::Range<Unit>, work: &Work) -> Result<()> {
+///     work.each(units, Vec::new, |divisors, unit| {
+///         divisors.clear();
+///         divisors.extend((1..=unit).filter(|divisor| unit % divisor == 0));
+///         Ok(Subtotal::of(divisors.len()))
+///     })
+/// }
+/// ```
 pub struct Work<'a> {
     memory: Bytes,
     stop: &'a Stop,

@@ -157,7 +157,7 @@ impl<'p> Merger<'p> {
             return Ok(());
         }
         while !(sources.is_empty() && self.carries.is_empty()) {
-            self.tally.begin(paths);
+            self.tally.begin(paths, incoming);
             self.tally.add(&self.carries, |carry| carry);
             self.carries.clear();
             while let Some((source, rest)) =

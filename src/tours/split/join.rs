@@ -139,7 +139,7 @@ impl<'p> Joiner<'p> {
             let alike;
             (alike, a) = a.split_at(a.partition_point(|&[rank, _]| rank < (leading + 1) * radix));
             let splice = Change::Splice(leading % last, last);
-            tally.begin(paths - 1);
+            tally.begin(paths - 1, b.len());
             match self.changes.table(splice, paths) {
                 Some(table) => tally.add(b, |item| (table[item.rank() as usize], item.count())),
                 None => {

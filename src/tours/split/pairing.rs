@@ -112,6 +112,7 @@ impl Changes {
         let rules: Vec<_> =
             (0..2 * paths as u32 - 1).map(|mate| Rule::new(self, change, paths, mate)).collect();
         let (radix, cycle) = (PAIRINGS[paths - 1], PAIRINGS[change.paths_after(paths)]);
+        #[inline(always)]
         move |rank| rules.get((rank / radix) as usize).map_or(cycle, |rule| rule.apply(self, rank % radix))
     }
 }

@@ -1,16 +1,39 @@
 //! Adds up counts by pairing.
 
+use std::mem::{replace, take};
+
 use super::pairing::{PAIRINGS, Rank};
 
 /// Pairings of at most so many paths have a cell each. Longer ones are sorted.
 const DENSE_PATHS: usize = 8;
 
+/// From so many paths on, the cells and the tables of changes are too large to be read at random.
+const ORDERED_PATHS: usize = 6;
+
+/// Marks are worth scanning if at least one count is added for so many cells.
+const CELLS_PER_COUNT: usize = 200;
+
+/// How the sums that are not zero are found again.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Method {
+    /// A cell is listed when it is first used.
+    #[default]
+    Listed,
+    /// A cell has a mark. The sums come out by rank, so the next step reads its tables in order.
+    Marked,
+    /// There are no cells.
+    Loose,
+}
+
 /// Sums for the pairings of one number of paths. What is added under the rank of a cycle is dropped.
 #[derive(Default)]
 pub(super) struct Tally {
-    paths: usize,
-    /// All zero between uses.
+    method: Method,
+    /// The rank of a cycle.
+    cycle: usize,
+    /// All zero between uses, as is the bit that each has in `marks`.
     cells: Vec<u64>,
+    marks: Vec<u64>,
     /// The first `found` are the cells that are not zero.
     ranks: Vec<Rank>,
     found: usize,
@@ -20,7 +43,8 @@ pub(super) struct Tally {
 impl Tally {
     /// The bytes of the cells for so many paths.
     pub fn cell_bytes(paths: usize) -> usize {
-        (PAIRINGS[paths.min(DENSE_PATHS)] as usize + 1) * (size_of::<u64>() + size_of::<Rank>())
+        let cells = PAIRINGS[paths.min(DENSE_PATHS)] as usize + 1;
+        cells * (size_of::<u64>() + size_of::<Rank>()) + cells.div_ceil(8)
     }
 
     /// The most sums that it holds after so many were added.
@@ -28,30 +52,47 @@ impl Tally {
         if paths <= DENSE_PATHS { added.min(PAIRINGS[paths] as usize) } else { added }
     }
 
+    /// Starts a use in which about so many counts will be added.
     #[inline]
-    pub fn begin(&mut self, paths: usize) {
-        self.paths = paths;
-        if paths <= DENSE_PATHS {
-            let cycle = PAIRINGS[paths] as usize;
-            if self.cells.len() <= cycle {
-                (self.cells, self.ranks) = (vec![0; cycle + 1], vec![0; cycle + 1]);
-            }
-            // A cell that starts above zero is never listed.
-            self.cells[cycle] = 1;
+    pub fn begin(&mut self, paths: usize, expected: usize) {
+        self.cycle = PAIRINGS[paths] as usize;
+        if paths > DENSE_PATHS {
+            return self.method = Method::Loose;
         }
+        let ordered = paths >= ORDERED_PATHS && expected >= self.cycle / CELLS_PER_COUNT;
+        self.method = if ordered { Method::Marked } else { Method::Listed };
+        if self.cells.len() <= self.cycle {
+            let cells = self.cycle + 1;
+            (self.cells, self.ranks, self.marks) =
+                (vec![0; cells], vec![0; cells], vec![0; cells.div_ceil(64)]);
+        }
+        // A cell that starts above zero is never listed.
+        self.cells[self.cycle] = 1;
     }
 
     /// Adds counts that are not zero. The caller keeps the total of all below 2^64 − 1.
     #[inline(always)]
     pub fn add<T: Copy>(&mut self, list: &[T], read: impl Fn(T) -> (Rank, u64)) {
-        if self.paths > DENSE_PATHS {
-            let counts = list.iter().map(|&item| read(item));
-            return self.loose.extend(counts.filter(|&(rank, _)| rank != PAIRINGS[self.paths]));
+        let counts = list.iter().map(|&item| read(item));
+        match self.method {
+            Method::Listed => self.add_and_list(list, read),
+            Method::Marked => {
+                let (cells, marks) = (&mut self.cells[..], &mut self.marks[..]);
+                for (rank, count) in counts {
+                    cells[rank as usize] += count;
+                    marks[rank as usize / 64] |= 1 << (rank % 64);
+                }
+            }
+            Method::Loose => self.loose.extend(counts.filter(|&(rank, _)| rank as usize != self.cycle)),
         }
+    }
+
+    #[inline(always)]
+    fn add_and_list<T: Copy>(&mut self, list: &[T], read: impl Fn(T) -> (Rank, u64)) {
         let (cells, ranks, mut found) = (&mut self.cells[..], &mut self.ranks[..], self.found);
         let mut add = |(rank, count): (Rank, u64)| {
             let cell = &mut cells[rank as usize];
-            (rank, std::mem::replace(cell, *cell + count) == 0)
+            (rank, replace(cell, *cell + count) == 0)
         };
         let mut note = |(rank, is_new): (Rank, bool)| {
             ranks[found] = rank;
@@ -67,18 +108,67 @@ impl Tally {
         self.found = found;
     }
 
+    fn list_the_marked(&mut self) {
+        let (marks, ranks, mut found) = (&mut self.marks[..=self.cycle / 64], &mut self.ranks[..], 0);
+        marks[self.cycle / 64] &= !(1 << (self.cycle % 64));
+        for (word, first) in marks.iter_mut().zip((0..).step_by(64)) {
+            let mut word = take(word);
+            while word != 0 {
+                ranks[found] = first + word.trailing_zeros();
+                found += 1;
+                word &= word - 1;
+            }
+        }
+        self.found = found;
+    }
+
     /// Appends what `keep` makes of each sum that is not zero, and ends this use.
     #[inline(always)]
     pub fn drain<T>(&mut self, out: &mut Vec<T>, mut keep: impl FnMut(Rank, u64) -> T) {
-        if self.paths > DENSE_PATHS {
-            self.loose.sort_unstable_by_key(|&(rank, _)| rank);
-            let runs = self.loose.chunk_by(|a, b| a.0 == b.0);
-            out.extend(runs.map(|run| keep(run[0].0, run.iter().map(|&(_, count)| count).sum())));
-            return self.loose.clear();
+        match self.method {
+            Method::Listed => {}
+            Method::Marked => self.list_the_marked(),
+            Method::Loose => {
+                self.loose.sort_unstable_by_key(|&(rank, _)| rank);
+                let runs = self.loose.chunk_by(|a, b| a.0 == b.0);
+                out.extend(runs.map(|run| keep(run[0].0, run.iter().map(|&(_, count)| count).sum())));
+                return self.loose.clear();
+            }
         }
-        let cells = &mut self.cells[..];
-        let ranks = &self.ranks[..std::mem::take(&mut self.found)];
-        out.extend(ranks.iter().map(|&rank| keep(rank, std::mem::take(&mut cells[rank as usize]))));
-        cells[PAIRINGS[self.paths] as usize] = 0;
+        let (cells, ranks) = (&mut self.cells[..], &self.ranks[..take(&mut self.found)]);
+        out.extend(ranks.iter().map(|&rank| keep(rank, take(&mut cells[rank as usize]))));
+        cells[self.cycle] = 0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn every_method_gives_the_sums_of_a_map() {
+        let (mut tally, mut random) = (Tally::default(), fastrand::Rng::with_seed(1));
+        for _ in 0..200 {
+            let paths = random.usize(0..=10);
+            // The ranks crowd at both ends, so that many repeat and some are the cycle.
+            let cycle = PAIRINGS[paths];
+            let mut count = || {
+                let step = random.u32(..=cycle.min(200));
+                (if random.bool() { step } else { cycle - step }, random.u64(1..1 << 40))
+            };
+            let counts: Vec<_> = (0..501).map(|_| count()).collect();
+            let mut expected = BTreeMap::new();
+            counts.iter().for_each(|&(rank, count)| *expected.entry(rank).or_default() += count);
+            expected.remove(&cycle);
+
+            tally.begin(paths, if random.bool() { 0 } else { usize::MAX });
+            counts.chunks(250).for_each(|part| tally.add(part, |count| count));
+            let mut sums = Vec::new();
+            tally.drain(&mut sums, |rank, sum| (rank, sum));
+            sums.sort_unstable();
+            assert_eq!(sums, Vec::from_iter(expected), "{paths} paths");
+        }
     }
 }

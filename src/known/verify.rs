@@ -9,8 +9,9 @@ use super::Source;
 use crate::count::Count;
 use crate::error::{ErrorKind, Result};
 
-/// The least time that a term is given before it has to make way for others.
-const SHORTEST_TRY: Duration = Duration::from_millis(200);
+/// The least time that a term is given before it has to make way for others. Nothing is known of a
+/// ladder's first term, so each ladder may waste this much.
+const SHORTEST_TRY: Duration = Duration::from_millis(10);
 
 /// A value to recompute.
 #[derive(Clone, Debug)]
@@ -102,15 +103,30 @@ mod tests {
     use crate::Placements;
     use crate::error::Error;
 
-    #[test]
-    fn each_term_gets_its_own_verdict() {
-        let term = |n: u32| Term {
+    fn term(n: u32) -> Term {
+        Term {
             label: n.to_string(),
             count: Placements::queens(n).into(),
             halved: false,
             expected: n.into(),
             source: Source::B_FILE,
+        }
+    }
+
+    #[test]
+    fn costly_first_terms_leave_a_short_budget_to_the_others() {
+        let ladders = vec![Ladder { name: String::new(), terms: vec![term(30)] }; 30];
+        let mut limits = Vec::new();
+        let compute = |_: &Count, limit| {
+            limits.push(limit);
+            Err(if limits.len() <= 30 { Error::stopped("slow") } else { Error::usage("enough") })
         };
+        verify(&ladders, Duration::from_secs(3600), compute).unwrap();
+        assert!(limits[..30].iter().sum::<Duration>() < Duration::from_millis(500));
+    }
+
+    #[test]
+    fn each_term_gets_its_own_verdict() {
         let ladders =
             [[1, 2, 3], [4, 5, 6]].map(|sizes| Ladder { name: String::new(), terms: sizes.map(term).into() });
         let mut slow = true;

@@ -120,6 +120,7 @@ fn bad_input_is_refused_with_its_cause() {
         ("queens 4..99", "32"),
         ("queens 4000000000", "32"),
         ("tours 11", "10"),
+        ("tours 12 --engine sweep", "no engine counts"),
         ("tours 0", "at least 1"),
         ("queens 8 --closed", "only to tours"),
         ("queens 8 --engine buckets", "--engine split"),
@@ -145,4 +146,10 @@ fn a_closed_pipe_ends_the_program_quietly() {
     drop(reader);
     let ran = finish(command("count queens 1..25").stdout(writer).stderr(Stdio::piped()));
     assert_eq!((ran.code, ran.stderr.as_str()), (Some(0), ""));
+}
+
+#[test]
+fn a_table_in_json_has_numbers_for_labels_and_strings_for_counts() {
+    let object: Value = serde_json::from_str(&stdout("count pawn-diagrams --table --json")).unwrap();
+    assert_eq!(object["table"][1], serde_json::json!({ "pawns": 1, "diagrams": "48", "unreachable": "0" }));
 }

@@ -467,3 +467,20 @@ fn the_pictures_in_the_docs_are_current() {
         assert!(saved.lines().eq(stdout(line).lines()), "run: bezzel {line} --output docs/pictures/{file}");
     }
 }
+
+#[test]
+fn no_text_is_written_under_the_name_of_a_picture() {
+    let folder = tempfile::tempdir().unwrap();
+    for line in ["solve queens 8 -o q.png", "list queens 6 -o q.PDF", "graph kings 3 -o g.jpg"] {
+        let ran = common::finish(common::command(line).current_dir(&folder));
+        assert!(ran.code == Some(2) && ran.stderr.contains("*.svg"), "{line}: {ran:?}");
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn json_and_quiet_work_as_for_a_count() {
+    let ran = common::run("list queens 6 --json --quiet");
+    assert_eq!(ran.stdout.trim_end(), common::stdout("list queens 6 --format json"));
+    assert_eq!(ran.stderr, "");
+}

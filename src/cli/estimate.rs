@@ -75,6 +75,7 @@ fn peak_memory() -> Option<Bytes> {
 fn as_json(job: &Job, found: &Estimate, memory: Memory) -> serde_json::Value {
     json!({
         "title": job.title,
+        "problem": job.problem,
         "engine": job.engine,
         "core_hours": found.cpu_seconds.scaled(1.0 / 3600.0),
         "likely_count": found.count,

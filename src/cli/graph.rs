@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use super::output::write_to;
+use super::output::{self, write_to};
 use super::problem::{Convention, Problem};
 use crate::count::{Count, Placements};
 use crate::error::{Result, refuse};
@@ -23,7 +23,7 @@ pub(super) struct Args {
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
     /// Write to this file, and not to standard output
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE", value_parser = output::file())]
     output: Option<PathBuf>,
 }
 

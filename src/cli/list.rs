@@ -22,6 +22,9 @@ pub(super) struct Args {
     /// Stop after K solutions
     #[arg(long, value_name = "K", allow_negative_numbers = true)]
     limit: Option<u64>,
+    /// Print nothing but the solutions and errors
+    #[arg(long, short)]
+    quiet: bool,
     #[command(flatten)]
     printer: Printer,
     #[command(flatten)]
@@ -56,7 +59,7 @@ impl<W: Write> Listing<W> {
     }
 }
 
-pub(super) fn run(Args { limit, printer, problem, convention }: Args) -> Result<()> {
+pub(super) fn run(Args { limit, quiet, printer, problem, convention }: Args) -> Result<()> {
     let format = printer.format_or(Format::Squares);
     let count = problem.single(&convention)?;
     let (title, limit) = (admit(&count, format)?, limit.unwrap_or(u64::MAX));
@@ -76,6 +79,7 @@ pub(super) fn run(Args { limit, printer, problem, convention }: Args) -> Result<
     })?;
     let extent = if shown == limit { "the first" } else { "all" };
     match count.obstacle() {
+        _ if quiet => {}
         Some(reason) => note!("nothing to list: {reason}"),
         None => note!("{title}: listed {extent} {shown}"),
     }

@@ -42,7 +42,7 @@ Examples:
   bezzel solve tours 8 --format svg             one solution, as a picture
 
 Exit codes: 0 done, 1 a check failed or no solution exists, 2 bad usage or input,
-3 an I/O error or a damaged checkpoint, 75 stopped early and can be resumed.";
+3 an I/O error or a damaged checkpoint, 75 stopped early (a checkpoint can be resumed).";
 
 /// Counts n-queens solutions, knight's tours and their variants, exactly
 #[derive(Parser)]

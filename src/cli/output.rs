@@ -2,8 +2,10 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use crate::error::Result;
 
@@ -23,6 +25,20 @@ macro_rules! note {
     }};
 }
 pub(super) use note;
+
+/// Reads an `--output`. No text is written under a name that promises a picture.
+pub(super) fn file() -> impl TypedValueParser<Value = PathBuf> {
+    const PICTURES: [&str; 10] = ["png", "jpg", "jpeg", "gif", "webp", "bmp", "tiff", "pdf", "eps", "ps"];
+    PathBufValueParser::new().try_map(|path| {
+        match path
+            .extension()
+            .is_some_and(|ending| PICTURES.iter().any(|own| ending.eq_ignore_ascii_case(own)))
+        {
+            true => Err("pictures are written only as SVG; name the file *.svg, and convert that"),
+            false => Ok(path),
+        }
+    })
+}
 
 /// Lends a buffered writer to a file, or to standard output, and flushes it.
 pub(super) fn write_to(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::output::write_to;
+use super::output::{self, write_to};
 use crate::draw::{self, Figure, Format};
 use crate::error::Result;
 
@@ -15,8 +15,11 @@ pub(super) struct Printer {
     /// How to write solutions; `board` turns into `ascii` where the locale is not UTF-8
     #[arg(long, ignore_case = true, value_parser = format())]
     format: Option<Format>,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
     /// Write to this file. Without --format, one named *.svg, *.json or *.fen gets that format
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE", value_parser = output::file())]
     output: Option<PathBuf>,
 }
 
@@ -28,7 +31,7 @@ impl Printer {
     /// The format that was asked for, by name or by the name of the file.
     pub fn chosen(&self) -> Option<Format> {
         let by_extension = || self.output.as_ref()?.extension()?.to_str()?.parse().ok();
-        self.format.or_else(by_extension).map(for_locale)
+        self.format.or(self.json.then_some(Format::Json)).or_else(by_extension).map(for_locale)
     }
 
     pub fn format_or(&self, default: Format) -> Format {

@@ -102,7 +102,10 @@ fn as_json(count: &Count, job: &Job, outcome: &Outcome, known: Option<&Known>) -
     }
     if let Some(Table { columns, rows }) = &answer.table {
         let named = |row: &Vec<BigUint>| -> Map<_, _> {
-            columns.iter().zip(row).map(|(&column, cell)| (column.into(), cell.to_string().into())).collect()
+            // The label of a row is a small number, and the rest are counts.
+            let counts = row[1..].iter().map(|count| count.to_string().into());
+            let cells = [row[0].to_u64().into()].into_iter().chain(counts);
+            columns.iter().map(|&column| column.into()).zip(cells).collect()
         };
         object["table"] = rows.iter().map(named).collect();
     }

@@ -10,6 +10,7 @@ use crate::solve::PlacementSolver;
 
 /// Find one solution
 #[derive(clap::Args)]
+#[command(mut_args = with_its_own_default)]
 pub(super) struct Args {
     #[command(flatten)]
     request: Request,
@@ -17,10 +18,17 @@ pub(super) struct Args {
     problem: Problem,
 }
 
+fn with_its_own_default(option: clap::Arg) -> clap::Arg {
+    match option.get_id().as_str() {
+        "pieces" => option.help("How many pieces: a number or max [default: the shorter side for queens and superqueens, and otherwise max]"),
+        _ => option,
+    }
+}
+
 /// How to look for a solution, and how to print it.
 #[derive(clap::Args)]
 pub(super) struct Request {
-    /// For pieces: staircase, search or ilp. For tours: warnsdorff, squirrel-cull or parberry
+    /// For pieces: staircase, search or ilp. For tours: blocks (the default), warnsdorff, squirrel-cull or parberry
     #[arg(long)]
     pub method: Option<String>,
     /// Start the random choices from this number; another seed gives another solution
@@ -28,7 +36,8 @@ pub(super) struct Request {
     pub seed: Option<u64>,
     #[command(flatten)]
     pub printer: Printer,
-    /// How Warnsdorff's rule breaks ties: random, pohl, roth, or an ordering of the moves such as 12345678
+    /// For warnsdorff: random, pohl, roth, or an ordering of the moves such as 12345678. For squirrel-cull:
+    /// switching or in-turn
     #[arg(long, value_name = "RULE", help_heading = "Tours")]
     pub ties: Option<String>,
     /// Run a heuristic K times, and report how often it succeeds

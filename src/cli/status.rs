@@ -74,7 +74,7 @@ impl Report {
                 "cpu_seconds": contribution.cpu_time.as_secs_f64(),
             })
         };
-        let mut object = json!({
+        json!({
             "title": header.title,
             "problem": header.problem,
             "engine": header.engine,
@@ -93,11 +93,8 @@ impl Report {
             "projected": self.projected(),
             "last_record": status.written,
             "hosts": self.hosts().map(host).collect::<Value>(),
-        });
-        if let Some(count) = &self.count {
-            object["count"] = count.to_string().into();
-        }
-        object
+            "count": self.count.as_ref().map(ToString::to_string),
+        })
     }
 
     fn as_text(&self) -> String {

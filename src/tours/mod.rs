@@ -16,7 +16,7 @@ pub(crate) use existence::obstacle;
 use self::fold::Fold;
 use crate::board::{Shape, Square, Symmetry};
 use crate::count::Engine;
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::run::{Plan, Subtotal, Unit, Work};
 
 /// Where a tour may end.
@@ -44,6 +44,9 @@ pub(crate) fn engines(shape: Shape, _route: Route) -> Vec<Engine> {
 
 /// The plan for the tours that a symmetry maps onto themselves, on a board with no [`obstacle`].
 pub(crate) fn plan(shape: Shape, route: Route, symmetry: Symmetry, engine: Engine) -> Result<Box<dyn Plan>> {
+    if shape.short_side() > split::MOST_WIDTH && shape.area() > backtrack::MOST_SQUARES {
+        refuse!("no engine counts the tours of {shape}; a side must be at most {}", split::MOST_WIDTH);
+    }
     let fold = Fold { shape, symmetry };
     let search = |route| match engine {
         Engine::Backtrack => backtrack::plan(fold, route),

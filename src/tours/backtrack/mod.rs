@@ -26,7 +26,7 @@ use super::fold::Fold;
 use crate::error::{Result, refuse};
 use crate::run::{Plan, Subtotal, Unit, Work};
 
-const MOST_SQUARES: u64 = u128::BITS as u64;
+pub(super) const MOST_SQUARES: u64 = u128::BITS as u64;
 
 /// The most positions that a thread remembers.
 const MOST_MEMOS: usize = 1 << 16;

@@ -41,7 +41,7 @@ use crate::error::{Error, Result, refuse};
 use crate::run::{Bytes, Combined, Part, Plan, Subtotal, Unit, Work};
 
 /// The longest short side. Its separator has up to 10 paths, whose ranks just fit 32 bits.
-const MOST_WIDTH: u32 = 10;
+pub(super) const MOST_WIDTH: u32 = 10;
 
 /// The most squares. A square multiplies the total of a layer by at most 21, doubled choices included.
 /// So the counts of a half stay below 21^1600 × 2^30, which is less than 255 limbs of 32 bits.

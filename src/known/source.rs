@@ -14,7 +14,7 @@ impl Source {
 
     /// Whether nobody is known to have confirmed the value.
     pub fn computed_once(self) -> bool {
-        matches!(self.0, "pnqueens" | "KeyTo9_Fans-2015")
+        self.0 == "pnqueens"
     }
 
     /// What to call a value from here.

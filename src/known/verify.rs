@@ -53,7 +53,8 @@ struct Climb {
 impl Climb {
     /// The next term is expected to grow on this one as this one did on the last, within reason.
     fn step(&mut self, took: Duration) {
-        let growth = took.as_secs_f64() / self.last.as_secs_f64().max(1e-3);
+        let last = if self.next == 0 { took } else { self.last };
+        let growth = took.as_secs_f64() / last.as_secs_f64().max(1e-3);
         *self = Self { next: self.next + 1, expected: took.mul_f64(growth.clamp(1.0, 6.0)), last: took };
     }
 }
@@ -123,6 +124,15 @@ mod tests {
         };
         verify(&ladders, Duration::from_secs(3600), compute).unwrap();
         assert!(limits[..30].iter().sum::<Duration>() < Duration::from_millis(500));
+    }
+
+    #[test]
+    fn one_term_shows_no_growth() {
+        let mut climb = Climb::default();
+        climb.step(Duration::from_secs(1));
+        assert_eq!(climb.expected, Duration::from_secs(1));
+        climb.step(Duration::from_secs(2));
+        assert_eq!(climb.expected, Duration::from_secs(4));
     }
 
     #[test]

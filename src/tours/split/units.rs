@@ -11,7 +11,7 @@ use super::types::{Page, Slot, Type};
 use crate::board::Square;
 use crate::run::Unit;
 
-/// No block costs more than this, which is a few minutes, unless it is a single unit.
+/// No block costs more than this, which is some tens of minutes of one core, unless it is a single unit.
 const BLOCK_COST: f64 = 7e8;
 
 pub(super) struct Units {

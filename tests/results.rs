@@ -97,3 +97,10 @@ fn the_page_and_the_b_files_say_what_the_journals_do() {
         assert_eq!(fs::read_to_string(folder.join(&name)).unwrap(), text, "results/{name} is out of date");
     }
 }
+
+#[test]
+fn the_unfinished_count_can_be_resumed() {
+    let journal = Path::new(env!("CARGO_MANIFEST_DIR")).join("results/unfinished/tours-9.jsonl");
+    let ran = common::finish(common::command("merge").arg(journal));
+    assert!(ran.code == Some(75) && ran.stdout.is_empty(), "{ran:?}");
+}

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 
+use super::scheduler::cost_of;
 use super::{Bytes, Plan, Stop, Unit, deadline, machine};
 use crate::error::{Error, Result};
 pub(crate) use interval::Interval;
@@ -105,7 +106,9 @@ pub(crate) fn estimate(plan: &dyn Plan, allowance: Allowance) -> Result<Estimate
 fn whole(sampler: &Sampler) -> Result<Option<Estimate>> {
     let Sampler { plan, stop, .. } = *sampler;
     let measured = (!stop.is_raised()).then(|| sampler.measure(0..plan.units())).transpose()?;
-    let Some(measured) = measured.filter(|measured| measured.units == plan.units()) else { return Ok(None) };
+    let Some(measured) = measured.filter(|measured| measured.ended.len() == plan.units()) else {
+        return Ok(None);
+    };
     Ok(Some(Estimate {
         cpu_seconds: Interval::exact(measured.cpu_seconds).widened(TIMING_NOISE),
         count: Interval::exact(measured.value(plan)),
@@ -119,11 +122,12 @@ fn whole(sampler: &Sampler) -> Result<Option<Estimate>> {
 fn imply(sampler: &Sampler, units: Range<Unit>, chance: f64) -> Result<Option<(Implied, f64)>> {
     let size = units.end - units.start;
     let measured = sampler.measure(units)?;
-    let cut_short = measured.units < size;
-    let share = if cut_short { measured.share } else { chance };
-    let (cpu_seconds, count) = (measured.cpu_seconds / share, measured.value(sampler.plan) / share);
-    let implied = Implied { cpu_seconds, count, units: measured.units, cut_short };
-    Ok((measured.units > 0).then_some((implied, measured.cpu_seconds)))
+    let (plan, units) = (sampler.plan, measured.ended.len());
+    let cut_short = units < size;
+    let share = if cut_short { cost_of(plan, &measured.ended) / plan.cost(0..plan.units()) } else { chance };
+    let (cpu_seconds, count) = (measured.cpu_seconds / share, measured.value(plan) / share);
+    let implied = Implied { cpu_seconds, count, units, cut_short };
+    Ok((units > 0).then_some((implied, measured.cpu_seconds)))
 }
 
 /// Finds how many units a sampled run may hold, by trying ever longer ones.
@@ -208,8 +212,9 @@ mod tests {
 
     use super::*;
     use crate::count::Count;
+    use crate::run::Subtotal;
     use crate::run::testing::{subtotals, total};
-    use crate::run::{Subtotal, Work};
+    use crate::run::toy::Toy;
     use crate::{Engine, Placements, Shape, Tours};
 
     /// Of 400 samples of `size` runs, how many have the true count within their bars.
@@ -221,7 +226,7 @@ mod tests {
             let run = draw(&*plan, longest, &mut random);
             let mut sum = Subtotal::default();
             run.units.for_each(|unit| sum += &subtotals[unit as usize]);
-            sample::Measured { sum, cpu_seconds: 0.0, units: 0, share: 0.0 }.value(&*plan) / run.chance
+            sample::Measured { sum, ..Default::default() }.value(&*plan) / run.chance
         };
         let bars = (0..400).map(|_| Interval::for_mean(&(0..size).map(|_| implied()).collect::<Vec<_>>()));
         let bars: Vec<_> = bars.collect();
@@ -230,32 +235,15 @@ mod tests {
         bars.iter().filter(|bars| (bars.low..=bars.high).contains(&truth)).count()
     }
 
-    /// One block of ten units worth 7 each, of which only two ever end in time.
-    struct Slow;
-
-    impl Plan for Slow {
-        fn version(&self) -> String {
-            "slow/1".into()
-        }
-        fn units(&self) -> Unit {
-            10
-        }
-        fn recount(&self, unit: Unit, _: &Work) -> Result<Subtotal> {
-            if unit < 2 { Ok(Subtotal::of(7)) } else { Err(Error::stopped("out of time")) }
-        }
-        fn block(&self, _: Unit) -> Range<Unit> {
-            0..10
-        }
-        fn whole_blocks(&self) -> bool {
-            true
-        }
-    }
-
     #[test]
     fn a_block_that_is_cut_short_gives_a_figure_without_bars() {
+        // One block of ten units worth 7 each, of which only two ever end in time.
+        let worth = |unit| if unit < 2 { Ok(Subtotal::of(7)) } else { Err(Error::stopped("out of time")) };
+        let toy = Toy::with_kernel(10, move |units, work| work.each(units, || (), |(), unit| worth(unit)));
+        let slow = Toy { block: 10, whole_blocks: true, ..toy };
         let allowance =
             Allowance { budget: Duration::from_secs(3600), threads: 1, memory: Bytes(0), seed: 1 };
-        let Estimate { count, exact, units, .. } = estimate(&Slow, allowance).unwrap();
+        let Estimate { count, exact, units, .. } = estimate(&slow, allowance).unwrap();
         assert_eq!((count.likely.round(), count.high, exact, units), (70.0, f64::INFINITY, None, 2));
     }
 

@@ -8,6 +8,7 @@ use num_traits::ToPrimitive;
 use rayon::ThreadPool;
 
 use crate::error::{ErrorKind, Result};
+use crate::run::units::UnitSet;
 use crate::run::{Bytes, Plan, Stop, Subtotal, Unit, Work};
 
 /// A run of units, and the chance that a draw gives it.
@@ -38,13 +39,12 @@ pub(super) fn draw(plan: &dyn Plan, longest: Unit, random: &mut fastrand::Rng) -
 }
 
 /// What counting a run of units found.
+#[derive(Default)]
 pub(super) struct Measured {
     pub sum: Subtotal,
     pub cpu_seconds: f64,
-    /// How many units ended. That is fewer than were asked for if the budget ended first.
-    pub units: Unit,
-    /// Their share of the whole plan's cost.
-    pub share: f64,
+    /// The units that ended. They are fewer than were asked for if the budget ended first.
+    pub ended: UnitSet,
 }
 
 impl Measured {
@@ -66,14 +66,11 @@ pub(super) struct Sampler<'a> {
 
 impl Sampler<'_> {
     pub fn measure(&self, units: Range<Unit>) -> Result<Measured> {
-        let found = Mutex::new(Measured { sum: Subtotal::default(), cpu_seconds: 0.0, units: 0, share: 0.0 });
-        let whole = self.plan.cost(0..self.plan.units());
+        let found = Mutex::new(Measured::default());
         let report = |unit, subtotal| {
-            let share = self.plan.cost(unit..unit + 1) / whole;
             let mut found = found.lock().expect("adding does not panic");
             found.sum += &subtotal;
-            found.units += 1;
-            found.share += share;
+            found.ended.insert(unit..unit + 1);
         };
         let before = self.cpu_seconds();
         match self.pool.install(|| self.plan.count(units, &Work::new(self.memory, self.stop, &report))) {
